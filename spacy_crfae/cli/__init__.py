@@ -1,0 +1,5 @@
+"""Every `spacy` command imports this package, so commands import their work lazily."""
+
+from spacy_crfae.cli.group import app
+
+__all__ = ["app"]
