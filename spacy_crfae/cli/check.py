@@ -1,0 +1,1 @@
+"""`spacy crfae check`"""

@@ -1,0 +1,1 @@
+"""Annotation files in, spaCy Docs and Examples out."""

@@ -1,0 +1,139 @@
+"""One token to a line, in columns: CoNLL files and their kin, and spreadsheet exports."""
+
+import itertools
+import re
+
+from spacy_crfae.corpus.layout import Layout, choose_layout
+from spacy_crfae.corpus.records import TaggedSentence
+from spacy_crfae.corpus.rows import SEPARATOR_NAMES, Row, is_blank, read_rows
+from spacy_crfae.corpus.schemes import OUTSIDE_TAGS, UNANNOTATED_TAGS, split_tag
+from spacy_crfae.corpus.sentences import SentenceCollector
+from spacy_crfae.corpus.source import SourceFile, shown
+
+SAMPLE_ROWS = 20_000
+NEW_DOCUMENT_COMMENT = re.compile(r"#\s*newdoc\b")
+
+
+def read(file: SourceFile, separator: str) -> list[TaggedSentence]:
+    file.note(f"separated by {SEPARATOR_NAMES[separator]}")
+    rows = read_rows(file, separator)
+    sample = list(itertools.islice(rows, SAMPLE_ROWS))
+    layout = choose_layout(sample, file)
+    if layout is None:
+        return []
+    if layout.header:
+        file.note(f"header on line {layout.header.line}")
+        sample = [row for row in sample if row.line > layout.header.line]
+    table = _Table(file, layout, is_spaced=separator == " ")
+    for row in itertools.chain(sample, rows):
+        table.add(row)
+    return table.collector.sentences
+
+
+class _Table:
+    def __init__(self, file: SourceFile, layout: Layout, *, is_spaced: bool) -> None:
+        self.collector = SentenceCollector()
+        self._file = file
+        self._layout = layout
+        self._is_spaced = is_spaced
+        self._latest_ids: dict[int, str] = {}
+        self._may_have_header = layout.header is None and not is_spaced
+
+    def add(self, row: Row) -> None:
+        layout, cells = self._layout, row.cells
+        if is_blank(row):
+            # Where ids part the sentences, an empty row is only spacing.
+            if layout.sentence_id is None:
+                self.collector.end_sentence()
+        elif "-DOCSTART-" in cells or cells[0].startswith("-DOCSTART- "):
+            self.collector.start_document()
+        elif cells[0].startswith("#") and self._is_comment(cells):
+            if NEW_DOCUMENT_COMMENT.match(" ".join(cells)):
+                self.collector.start_document()
+        elif layout.header and cells == layout.header.cells:
+            self.collector.end_sentence()
+            self._latest_ids.clear()
+        else:
+            self._check_width(row)
+            if not (self._may_have_header and self._is_unfamiliar_header(row)):
+                self._follow_ids(cells)
+                self._add_token(row.line, cells[layout.word], cells[layout.tag])
+            self._may_have_header = False
+
+    def _is_comment(self, cells: list[str]) -> bool:
+        layout = self._layout
+        if cells[0] == "#" and cells[2:3] == ["="] and self._is_spaced:
+            return True
+        if len(cells) > layout.tag and not (self._is_spaced and len(cells) != layout.width):
+            tag = cells[layout.tag]
+            if split_tag(tag) or tag in UNANNOTATED_TAGS or (tag and tag in layout.known_tags):
+                return False
+        # "#lyon" is more likely a token with a faulty tag, unless it stands between sentences.
+        is_hashtag = re.match(r"#\w", cells[0]) and not NEW_DOCUMENT_COMMENT.match(cells[0])
+        return not (is_hashtag and (self.collector.is_in_sentence or len(cells) == layout.width))
+
+    def _check_width(self, row: Row) -> None:
+        layout, width = self._layout, len(row.cells)
+        if width == layout.width:
+            return
+        # Editors trim empty cells from the end of a line, and spreadsheets add them.
+        has_needed_cells = width > max(layout.word, layout.tag)
+        if not self._is_spaced and has_needed_cells and not any(row.cells[layout.width :]):
+            return
+        remedy = "Give the row its word and tag, separated as in the other rows, or remove it."
+        if width > layout.width:
+            remedy = "If a word holds the separator, use tabs between columns, or quote it in CSV."
+        raise self._file.error(
+            row.line,
+            f"expected {layout.width} columns, but {shown(' '.join(row.cells))} has {width}. "
+            + remedy,
+        )
+
+    def _is_unfamiliar_header(self, row: Row) -> bool:
+        """A first row that alone has no tag is a header, whatever language it is in."""
+        tag = row.cells[self._layout.tag]
+        others = self._layout.known_tags - UNANNOTATED_TAGS - {tag}
+        if not tag or tag in UNANNOTATED_TAGS or split_tag(tag) or not all(map(split_tag, others)):
+            return False
+        if others <= OUTSIDE_TAGS:
+            return False
+        self._file.repair(
+            self._file.place(row.line),
+            fault="first row with no tag",
+            action="taken as a header",
+            detail=shown(" ".join(row.cells)),
+        )
+        return True
+
+    def _follow_ids(self, cells: list[str]) -> None:
+        layout = self._layout
+        if layout.sentence_id is not None and self._has_new_id(cells, layout.sentence_id):
+            self.collector.end_sentence()
+        if layout.document_id is not None and self._has_new_id(cells, layout.document_id):
+            self.collector.start_document()
+        if layout.token_number is not None:
+            number = cells[layout.token_number]
+            if number == self._latest_ids.setdefault(layout.token_number, number):
+                self.collector.end_sentence()
+
+    def _has_new_id(self, cells: list[str], column: int) -> bool:
+        # An id may be written on its first row only.
+        value = cells[column] if column < len(cells) else ""
+        if not value or value == self._latest_ids.get(column):
+            return False
+        self._latest_ids[column] = value
+        return True
+
+    def _add_token(self, line: int, word: str, tag: str) -> None:
+        if not tag:
+            raise self._file.error(
+                line,
+                f"{shown(word)} has no tag. Write O outside entities, or - if it is not annotated.",
+            )
+        if word:
+            self.collector.add(word, tag, line)
+        elif tag in OUTSIDE_TAGS or tag in UNANNOTATED_TAGS:
+            place = self._file.place(line)
+            self._file.repair(place, fault="row with no word", action="left out", detail=tag)
+        else:
+            raise self._file.error(line, f"the tag {shown(tag)} has no word. Fill the word in.")

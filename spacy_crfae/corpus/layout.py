@@ -1,0 +1,223 @@
+"""Which columns of a table hold the words, the tags and the sentence ids."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spacy_crfae.corpus.rows import Row, is_blank
+from spacy_crfae.corpus.schemes import UNANNOTATED_TAGS, is_integer, split_tag
+from spacy_crfae.corpus.source import SourceFile, shown
+
+# Header names, in order of preference, as `_plain` spells them.
+WORD_NAMES = ("word", "words", "form", "token", "tokens", "text")
+TAG_NAMES = ("ner", "nertag", "nertags", "ne", "entity", "label", "labels", "tag", "tags", "bio")
+_SENTENCE_NAME = re.compile(r"sent(ence)?(id|idx|index|no|nr|num|number)?")
+_DOCUMENT_NAME = re.compile(r"doc(ument)?(id|idx|index|no|nr|num|number|name)?")
+# Syntactic chunks are tagged just like entities in the CoNLL shared tasks.
+CHUNK_LABELS = frozenset(
+    {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
+    | {"NC", "VC", "PC"}
+)
+MAX_TITLE_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Columns are counted from 0."""
+
+    width: int
+    word: int
+    tag: int
+    header: Row | None
+    sentence_id: int | None
+    document_id: int | None
+    # A token's number within its sentence.
+    token_number: int | None
+    # Values seen in the tag column, by which a "#" token is told from a comment.
+    known_tags: frozenset[str]
+
+
+def choose_layout(sample: list[Row], file: SourceFile) -> Layout | None:
+    """Work out the columns from a file's first rows. None means that it has no tokens."""
+    header = _find_header(sample, file)
+    below = [row for row in sample if header is None or row.line > header.line]
+    rows = [row for row in below if _is_token_row(row) and row.cells != (header and header.cells)]
+    if not rows:
+        return None
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    if not widths:
+        raise _no_tags_error(file, rows[0])
+    width = len(header.cells) if header else widths.most_common(1)[0][0]
+    # Rows of another width are refused later, with their line; here they would only mislead.
+    usable = [row for row in rows if len(row.cells) == width] or rows
+    columns = [[(row.cells[i:] or [""])[0] for row in usable] for i in range(width)]
+    names = header.cells if header else []
+
+    word = find_column(file.options.word_column, "--word-column", names, width, file)
+    tag = find_column(file.options.tag_column, "--tag-column", names, width, file)
+    tag_columns = [index for index in _rank_tag_columns(columns) if index != word]
+    if tag is None:
+        tag = tag_columns[0] if tag_columns else _fallback_tag_column(columns, names)
+    if tag is None:
+        raise _no_tags_error(file, rows[0])
+    others = [index for index in range(width) if index != tag]
+    if word is None:
+        word = _choose_word_column(columns, names, others)
+    if word == tag:
+        raise file.error(None, "--word-column and --tag-column must be different columns.")
+    others.remove(word)
+
+    sentence_id = _column_named(_SENTENCE_NAME, names, others)
+    token_number = None
+    if sentence_id is None and not any(
+        is_blank(row) and rows[0].line < row.line < rows[-1].line for row in below
+    ):
+        sentence_id, token_number = _find_sentence_marks(columns, others)
+    document_id = _column_named(_DOCUMENT_NAME, names, others)
+
+    file.note(f"words in column {word + 1}, tags in column {tag + 1}")
+    for index in tag_columns:
+        if index in others and _entity_labels(columns[index]):
+            file.note(f"column {index + 1} also has tags (--tag-column {index + 1} reads those)")
+    for name, column in (("sentence", sentence_id), ("document", document_id)):
+        if column is not None:
+            file.note(f"{name} ids in column {column + 1}")
+    known_tags = frozenset(columns[tag])
+    return Layout(width, word, tag, header, sentence_id, document_id, token_number, known_tags)
+
+
+def find_column(
+    choice: int | str | None, flag: str, names: Sequence[str], width: int, file: SourceFile
+) -> int | None:
+    """Resolve a column that the user gave by number or by name."""
+    if choice is None:
+        return None
+    wanted = str(choice).strip().casefold()
+    if is_integer(wanted) and 1 <= int(wanted) <= width:
+        return int(wanted) - 1
+    folded = [name.casefold() for name in names]
+    if wanted in folded:
+        return folded.index(wanted)
+    by_name = f", or one of {', '.join(filter(None, names))}" if names else ""
+    raise file.error(
+        None, f"{flag} {choice} is no column. Use a number from 1 to {width}{by_name}."
+    )
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _is_token_row(row: Row) -> bool:
+    if is_blank(row) or row.cells[0].startswith("-DOCSTART-"):
+        return False
+    return not row.cells[0].startswith("#") or (
+        "=" not in row.cells and any(map(split_tag, row.cells[1:]))
+    )
+
+
+def _find_header(sample: list[Row], file: SourceFile) -> Row | None:
+    given = (file.options.word_column, file.options.tag_column)
+    given_names = {_plain(name) for name in map(str, filter(None, given)) if not is_integer(name)}
+    filled = (row for row in sample if not is_blank(row))
+    for row in itertools.islice(filled, MAX_TITLE_ROWS):
+        names = {_plain(cell) for cell in row.cells}
+        is_comment = row.cells[0].startswith("#") and "=" in " ".join(row.cells)
+        if len(row.cells) < 2 or is_comment:
+            continue
+        if names & given_names or (names & set(WORD_NAMES) and names & set(TAG_NAMES)):
+            return None if "O" in row.cells else row
+        if any(map(split_tag, row.cells)):
+            return None
+    return None
+
+
+def _entity_labels(column: list[str]) -> set[str]:
+    tags = (split_tag(cell) for cell in set(column))
+    return {tag.label for tag in tags if tag and tag.label}
+
+
+def _rank_tag_columns(columns: list[list[str]]) -> list[int]:
+    """The columns that could hold the tags, likeliest first.
+
+    Of equals the first wins: outer entities come before nested ones, and gold before predicted.
+    """
+    ranks = {}
+    for index, column in enumerate(columns):
+        counts = Counter(cell for cell in column if cell not in UNANNOTATED_TAGS)
+        tagged = sum(count for cell, count in counts.items() if split_tag(cell))
+        if not tagged or 5 * tagged < counts.total():
+            continue
+        labels = _entity_labels(column)
+        is_chunks = bool(labels) and labels <= CHUNK_LABELS
+        is_mostly_tags = 10 * tagged >= 9 * counts.total()
+        has_entities = counts.keys() != {"O"}
+        share = 1 if is_mostly_tags else tagged / counts.total()
+        ranks[index] = (not is_chunks, has_entities and share > 0.5, share)
+    return sorted(ranks, key=ranks.__getitem__, reverse=True)
+
+
+def _fallback_tag_column(columns: list[list[str]], names: list[str]) -> int | None:
+    named = _first_named(TAG_NAMES, names, range(len(columns)))
+    if named is not None and not any(" " in cell for cell in columns[named][:1]):
+        return named
+    last = set(columns[-1])
+    if all(is_integer(cell) or cell in UNANNOTATED_TAGS for cell in last):
+        return len(columns) - 1
+    return None
+
+
+def _choose_word_column(columns: list[list[str]], names: list[str], others: list[int]) -> int:
+    wordlike = [index for index in others if not _is_id_column(columns[index])] or others
+    named = _first_named(WORD_NAMES, names, wordlike)
+    if named is not None:
+        return named
+    # Words are far more varied than parts of speech, and come before their lemmas.
+    variety = {index: len(set(columns[index])) for index in wordlike}
+    return next(index for index in wordlike if 2 * variety[index] > max(variety.values()))
+
+
+def _is_id_column(column: list[str]) -> bool:
+    return all(re.search(r"\d", cell) for cell in set(column) if cell)
+
+
+def _first_named(wanted: Sequence[str], names: list[str], among: Sequence[int]) -> int | None:
+    found = (i for name in wanted for i in among if names and _plain(names[i]) == name)
+    return next(found, None)
+
+
+def _column_named(pattern: re.Pattern[str], names: list[str], among: list[int]) -> int | None:
+    return next((i for i in among if names and pattern.fullmatch(_plain(names[i]))), None)
+
+
+def _find_sentence_marks(
+    columns: list[list[str]], others: list[int]
+) -> tuple[int | None, int | None]:
+    """Find a column of sentence ids, or else one of token numbers, that has no telling name."""
+    sentence_counts = {}
+    token_number = None
+    for index in filter(lambda index: _is_id_column(columns[index]), others):
+        column = columns[index]
+        runs = [cell for cell, _ in itertools.groupby(filter(None, column))]
+        if len(set(runs)) == len(runs):
+            if 1 < len(runs) < len(column):
+                sentence_counts[index] = len(runs)
+        elif all(map(is_integer, column)) and all(
+            int(after) in (int(before) + 1, int(column[0]))
+            for before, after in itertools.pairwise(column)
+        ):
+            token_number = index
+    if token_number is not None:
+        return None, token_number
+    return max(sentence_counts, key=sentence_counts.__getitem__, default=None), None
+
+
+def _no_tags_error(file: SourceFile, row: Row) -> Exception:
+    return file.error(
+        row.line,
+        f"no column holds entity tags in {shown(' '.join(row.cells))}. Expected one token to a "
+        "line, with a tag such as O or B-PER. Name the column with --tag-column, or the kind of "
+        "file with --format.",
+    )

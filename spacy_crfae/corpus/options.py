@@ -1,0 +1,43 @@
+"""What the user may say about an annotation file. Whatever is left out is worked out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spacy_crfae.errors import InputError
+
+FORMATS = (
+    "columns",
+    "csv",
+    "conllu",
+    "ontonotes",
+    "prodigy",
+    "doccano",
+    "label-studio",
+    "tuples",
+    "huggingface",
+    "brat",
+    "spacy",
+)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None
+    # A number counted from 1, a name in the header, or a key in a JSON record.
+    word_column: int | str | None = None
+    tag_column: int | str | None = None
+    # What the integer tags 0, 1, 2... stand for.
+    labels: Sequence[str] | None = None
+    encoding: str = "utf-8"
+    strict: bool = False
+
+    def __post_init__(self) -> None:
+        if self.format is not None and self.format not in FORMATS:
+            raise InputError(f"--format {self.format} is unknown. Use one of {', '.join(FORMATS)}.")
+        try:
+            "a".encode(self.encoding)
+        except (LookupError, ValueError):
+            raise InputError(
+                f"--encoding {self.encoding} is unknown. "
+                "Use one of Python's names, such as cp1252, latin-1 or utf-16."
+            ) from None

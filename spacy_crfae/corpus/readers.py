@@ -1,0 +1,97 @@
+"""The corpus reader that `spacy train` calls: `spacy-crfae.Corpus.v1`."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import logger
+
+from spacy_crfae.corpus.reading import ReadOptions, Report, read_docs
+from spacy_crfae.corpus.splitting import copy_words, split_doc
+from spacy_crfae.errors import InputError
+
+Augmenter = Callable[[Language, Example], Iterable[Example]]
+
+
+def create_corpus(
+    *,
+    path: Path | None,
+    format: str | None = None,
+    word_column: int | str | None = None,
+    tag_column: int | str | None = None,
+    labels: list[str] | None = None,
+    encoding: str = "utf-8",
+    strict: bool = False,
+    limit: int = 0,
+    max_length: int = 0,
+    retokenize: float = 0.0,
+    gold_sentences: bool = False,
+    augmenter: Callable | None = None,
+) -> Callable[[Language], Iterable[Example]]:
+    if not 0 <= retokenize <= 1:
+        raise InputError(f"retokenize is a share of the documents, from 0 to 1, not {retokenize}.")
+    for name, value in (("limit", limit), ("max_length", max_length)):
+        if value < 0:
+            raise InputError(f"{name} must be positive, or 0 for none, not {value}.")
+    return Corpus(
+        path=Path(path) if path else None,
+        options=ReadOptions(format, word_column, tag_column, labels, encoding, strict),
+        limit=limit,
+        max_length=max_length,
+        retokenize=retokenize,
+        gold_sentences=gold_sentences,
+        augmenter=augmenter,
+    )
+
+
+def make_example(
+    nlp: Language, reference: Doc, *, retokenize: bool = False, gold_sentences: bool = False
+) -> Example:
+    """Pair a gold Doc with the unannotated one that the pipeline is to work on."""
+    if retokenize:
+        return Example(nlp.make_doc(reference.text), reference)
+    predicted = copy_words(reference)
+    # Text that was rebuilt from tokens is not what a sentence splitter was made for.
+    if gold_sentences or reference.has_unknown_spaces:
+        predicted.from_array(["SENT_START"], reference.to_array(["SENT_START"]))
+    return Example(predicted, reference)
+
+
+@dataclass(kw_only=True)
+class Corpus:
+    path: Path | None
+    options: ReadOptions
+    limit: int
+    max_length: int
+    retokenize: float
+    gold_sentences: bool
+    augmenter: Augmenter | None
+    _has_logged_repairs: bool = False
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        for index, reference in enumerate(self._references(nlp)):
+            example = make_example(
+                nlp,
+                reference,
+                retokenize=int((index + 1) * self.retokenize) > int(index * self.retokenize),
+                gold_sentences=self.gold_sentences,
+            )
+            yield from self.augmenter(nlp, example) if self.augmenter else [example]
+
+    def _references(self, nlp: Language) -> Iterator[Doc]:
+        if self.path is None:
+            raise InputError(
+                "The corpus has no path. Give --paths.train and --paths.dev on the command line, "
+                "or set them under [paths] in the config."
+            )
+        report = Report()
+        docs = read_docs(self.path, nlp, self.options, report)
+        for doc in itertools.islice(docs, self.limit or None):
+            yield from split_doc(doc, self.max_length)
+        if report.repairs and not self._has_logged_repairs:
+            logger.warning("\n".join(report.repair_lines()))
+            self._has_logged_repairs = True

@@ -1,0 +1,105 @@
+"""What reading found: how each file was understood, counts, and repairs."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, Place
+
+RECORDS_IN_DETAIL = 5
+
+
+class Incident(NamedTuple):
+    place: Place
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.detail}" if self.detail else str(self.place)
+
+
+@dataclass
+class Counts:
+    documents: int = 0
+    # Only documents whose sentence bounds are known add to this.
+    sentences: int = 0
+    tokens: int = 0
+    unannotated_tokens: int = 0
+    incorrect_spans: int = 0
+    entities: Counter[str] = field(default_factory=Counter)
+
+    def add(self, doc: Doc) -> None:
+        self.documents += 1
+        self.tokens += len(doc)
+        sentence_starts, entity_iob = doc.to_array(["SENT_START", "ENT_IOB"]).T
+        if doc.has_annotation("SENT_START"):
+            self.sentences += 1 + int((sentence_starts[1:] == 1).sum())
+        self.unannotated_tokens += int((entity_iob == 0).sum())
+        self.incorrect_spans += len(doc.spans.get(INCORRECT_SPANS_KEY, ()))
+        self.entities.update(entity.label_ for entity in doc.ents)
+
+    def __str__(self) -> str:
+        parts = [
+            counted(self.documents, "document"),
+            self.sentences and counted(self.sentences, "sentence"),
+            counted(self.tokens, "token"),
+            counted(self.entities.total(), "entity", "entities"),
+            self.unannotated_tokens and counted(self.unannotated_tokens, "unannotated token"),
+            self.incorrect_spans and counted(self.incorrect_spans, "incorrect span"),
+        ]
+        return ", ".join(part for part in parts if part)
+
+
+@dataclass
+class Report:
+    # For each file, what it was taken to be.
+    choices: dict[Path, list[str]] = field(default_factory=lambda: defaultdict(list))
+    counts: Counts = field(default_factory=Counts)
+    # Changes to the annotation, by kind.
+    repairs: dict[str, list[Incident]] = field(default_factory=lambda: defaultdict(list))
+    # Records and files that hold no annotation, by reason.
+    skipped: dict[str, list[Incident]] = field(default_factory=lambda: defaultdict(list))
+
+    def lines(self, *, every_record: bool = False) -> list[str]:
+        lines = list(self._choice_lines())
+        lines += _incident_lines("Skipped", self.skipped, every_record=False)
+        lines += self.repair_lines(every_record=every_record)
+        lines.append(f"Found {self.counts}")
+        if labels := sorted(self.counts.entities.items()):
+            lines.append("Labels: " + ", ".join(f"{label} {count:,}" for label, count in labels))
+        return lines
+
+    def repair_lines(self, *, every_record: bool = False) -> list[str]:
+        return list(_incident_lines("Repaired", self.repairs, every_record=every_record))
+
+    def _choice_lines(self) -> Iterator[str]:
+        alike = defaultdict(list)
+        for path, choices in self.choices.items():
+            alike["; ".join(choices)].append(path)
+        for description, (first, *others) in alike.items():
+            more = f" and {counted(len(others), 'more file')}" if others else ""
+            yield f"Read {first}{more} as {description}"
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def _incident_lines(
+    verb: str, incidents_by_kind: dict[str, list[Incident]], *, every_record: bool
+) -> Iterator[str]:
+    for kind, incidents in incidents_by_kind.items():
+        yield f"{verb} {len(incidents):,}: {kind}"
+        for incident in incidents[:RECORDS_IN_DETAIL]:
+            yield f"  {incident}"
+        others = [incident.place for incident in incidents[RECORDS_IN_DETAIL:]]
+        if every_record:
+            for path, places in itertools.groupby(others, key=lambda place: place.path):
+                positions = dict.fromkeys(place.position for place in places)
+                yield f"  also {path}, {'; '.join(positions)}"
+        elif others:
+            yield f"  and {len(others):,} more"

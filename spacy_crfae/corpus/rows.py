@@ -1,0 +1,100 @@
+"""Lines split into cells, by whichever separator the file uses."""
+
+import csv
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from spacy_crfae.corpus.schemes import split_tag
+from spacy_crfae.corpus.source import SourceFile
+
+SEPARATOR_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
+CSV_SEPARATORS = ",;|"
+SAMPLE_LINES = 2_000
+
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def choose_separator(file: SourceFile, candidates: Iterable[str]) -> str:
+    """Pick the separator that uncovers a tag on most lines, or else splits most lines."""
+    sample = [line for line in _sample(file) if not line.startswith("#")] or _sample(file)
+
+    def merit(separator: str) -> tuple[int, int]:
+        rows = [line.strip(" ").split(separator) for line in sample]
+        rows = [row for row in rows if len(row) > 1]
+        tagged = sum(any(_is_tag_alone(cell) for cell in row) for row in rows)
+        return tagged if 5 * tagged >= len(sample) else 0, len(rows)
+
+    return max(candidates, key=merit)
+
+
+def read_rows(file: SourceFile, separator: str) -> Iterator[Row]:
+    if separator in CSV_SEPARATORS or (separator == "\t" and _has_quoted_cells(file)):
+        yield from _quoted_rows(file, separator)
+        return
+    for number, line in file.lines():
+        cells = line.rstrip("\r\n").split(separator)
+        if separator == " ":
+            yield Row(number, [cell for cell in (cell.strip("\t") for cell in cells) if cell])
+        else:
+            yield Row(number, [cell.strip(" ") for cell in cells])
+
+
+def is_blank(row: Row) -> bool:
+    return not "".join(row.cells).strip()
+
+
+def _sample(file: SourceFile) -> list[str]:
+    lines = (line.rstrip("\r\n") for _, line in file.lines() if line.strip())
+    return list(itertools.islice(lines, SAMPLE_LINES))
+
+
+def _is_tag_alone(cell: str) -> bool:
+    """A label may hold anything, so a line that starts with its tag is not enough."""
+    cell = cell.strip(' "')
+    return split_tag(cell) is not None and not any(mark in cell for mark in "\t,;|")
+
+
+def _has_quoted_cells(file: SourceFile) -> bool:
+    """Spreadsheets quote cells in tab files too; in any other, a quotation mark is a token."""
+    has_evidence = False
+    for _, line in file.lines():
+        if '"' not in line or line.startswith("#"):
+            continue
+        for cell in line.rstrip("\r\n").split("\t"):
+            if '"' not in cell:
+                continue
+            if not _QUOTED.fullmatch(cell):
+                return False
+            inner = cell[1:-1]
+            has_evidence |= split_tag(inner) is not None or any(mark in inner for mark in '",;')
+    return has_evidence
+
+
+def _quoted_rows(file: SourceFile, separator: str) -> Iterator[Row]:
+    lines = (line for _, line in file.lines())
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    remedy = 'A quotation mark that is a token must be written as """".'
+    start = 1
+    try:
+        for cells in reader:
+            # An unclosed quotation mark swallows the rows below it, tags and all.
+            if reader.line_num > start and any(_holds_rows(cell, separator) for cell in cells):
+                raise file.error(start, f"a quoted cell runs on into the next rows. {remedy}")
+            yield Row(start, [cell.strip(" ") for cell in cells])
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise file.error(start, f"the row is not valid CSV ({error}). {remedy}") from None
+
+
+def _holds_rows(cell: str, separator: str) -> bool:
+    first_line = next(iter(cell.splitlines()), "")
+    return cell != first_line and (
+        first_line.startswith(separator) or any(map(split_tag, first_line.split(separator)))
+    )

@@ -1,0 +1,59 @@
+"""Long documents, cut into shorter ones at sentence bounds."""
+
+import bisect
+import itertools
+
+import numpy
+from spacy.tokens import Doc, Span
+
+from spacy_crfae.corpus.records import ENTITY_ATTRIBUTES
+
+
+def split_doc(doc: Doc, max_length: int) -> list[Doc]:
+    """Cut a Doc into pieces of at most `max_length` tokens, or not at all if that is 0.
+
+    No sentence, entity or span is cut, so a piece that consists of one such may be longer.
+    """
+    if not max_length or len(doc) <= max_length:
+        return [doc]
+    bounds = _piece_bounds(doc, max_length)
+    if len(bounds) == 2:
+        return [doc]
+    # Span.as_doc would take time in proportion to the whole Doc for each piece.
+    attributes = doc.to_array(list(ENTITY_ATTRIBUTES))
+    pieces = [
+        copy_words(doc, start, end).from_array(list(ENTITY_ATTRIBUTES), attributes[start:end])
+        for start, end in itertools.pairwise(bounds)
+    ]
+    for key, group in doc.spans.items():
+        for piece in pieces:
+            piece.spans[key] = []
+        for span in group:
+            index = min(bisect.bisect_right(bounds, span.start), len(pieces)) - 1
+            piece, offset = pieces[index], bounds[index]
+            moved = Span(
+                piece, span.start - offset, span.end - offset, span.label, kb_id=span.kb_id
+            )
+            piece.spans[key].append(moved)
+    return pieces
+
+
+def copy_words(doc: Doc, start: int = 0, end: int | None = None) -> Doc:
+    """A new Doc with these words and their spacing, and no annotation."""
+    tokens = doc[start:end]
+    words = [token.text for token in tokens]
+    copy = Doc(doc.vocab, words=words, spaces=[bool(token.whitespace_) for token in tokens])
+    copy.has_unknown_spaces = doc.has_unknown_spaces
+    return copy
+
+
+def _piece_bounds(doc: Doc, max_length: int) -> list[int]:
+    can_start = doc.to_array("SENT_START") == 1
+    can_start[0] = False
+    for span in itertools.chain(doc.ents, *doc.spans.values()):
+        can_start[span.start + 1 : span.end] = False
+    bounds = [0]
+    for cut, next_cut in itertools.pairwise([*numpy.flatnonzero(can_start).tolist(), len(doc)]):
+        if next_cut - bounds[-1] > max_length:
+            bounds.append(cut)
+    return [*bounds, len(doc)]
