@@ -55,8 +55,13 @@ def choose_layout(sample: list[Row], file: SourceFile) -> Layout | None:
     columns = [[(row.cells[i:] or [""])[0] for row in usable] for i in range(width)]
     names = header.cells if header else []
 
-    word = find_column(file.options.word_column, "--word-column", names, width, file)
-    tag = find_column(file.options.tag_column, "--tag-column", names, width, file)
+    word, tag = (
+        None if choice is None else find_column(choice, flag, names, width, file)
+        for choice, flag in (
+            (file.options.word_column, "--word-column"),
+            (file.options.tag_column, "--tag-column"),
+        )
+    )
     tag_columns = [index for index in _rank_tag_columns(columns) if index != word]
     if tag is None:
         tag = tag_columns[0] if tag_columns else _fallback_tag_column(columns, names)
@@ -89,11 +94,9 @@ def choose_layout(sample: list[Row], file: SourceFile) -> Layout | None:
 
 
 def find_column(
-    choice: int | str | None, flag: str, names: Sequence[str], width: int, file: SourceFile
-) -> int | None:
+    choice: int | str, flag: str, names: Sequence[str], width: int, file: SourceFile
+) -> int:
     """Resolve a column that the user gave by number or by name."""
-    if choice is None:
-        return None
     wanted = str(choice).strip().casefold()
     if is_integer(wanted) and 1 <= int(wanted) <= width:
         return int(wanted) - 1

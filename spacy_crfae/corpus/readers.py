@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -57,7 +58,8 @@ def make_example(
     predicted = copy_words(reference)
     # Text that was rebuilt from tokens is not what a sentence splitter was made for.
     if gold_sentences or reference.has_unknown_spaces:
-        predicted.from_array(["SENT_START"], reference.to_array(["SENT_START"]))
+        starts: Any = reference.to_array(["SENT_START"])
+        predicted.from_array(["SENT_START"], starts)
     return Example(predicted, reference)
 
 

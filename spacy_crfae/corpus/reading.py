@@ -33,10 +33,14 @@ def read_sourced_docs(
     """Like `read_docs`, with the place that each Doc and token came from."""
     report = report or Report()
     documents_before = report.counts.documents
-    for file in annotation_files(path, report):
-        for sourced in read_file(SourceFile(file, options, report), nlp):
+    for file_path in annotation_files(path, report):
+        file, is_empty = SourceFile(file_path, options, report), True
+        for sourced in read_file(file, nlp):
             report.counts.add(sourced.doc)
+            is_empty = False
             yield sourced
+        if is_empty and file_path != path:
+            file.skip(file.place(), "file with no annotated text")
     if report.counts.documents == documents_before:
         skipped = "".join(f" Skipped {len(at):,}: {why}." for why, at in report.skipped.items())
         problem = f"there is no annotated text here.{skipped} Check the path, or export it again."

@@ -25,8 +25,8 @@ class Incident(NamedTuple):
 @dataclass
 class Counts:
     documents: int = 0
-    # Only documents whose sentence bounds are known add to this.
     sentences: int = 0
+    has_sentence_bounds: bool = False
     tokens: int = 0
     unannotated_tokens: int = 0
     incorrect_spans: int = 0
@@ -36,8 +36,8 @@ class Counts:
         self.documents += 1
         self.tokens += len(doc)
         sentence_starts, entity_iob = doc.to_array(["SENT_START", "ENT_IOB"]).T
-        if doc.has_annotation("SENT_START"):
-            self.sentences += 1 + int((sentence_starts[1:] == 1).sum())
+        self.sentences += 1 + int((sentence_starts[1:] == 1).sum())
+        self.has_sentence_bounds |= bool(sentence_starts[1:].any())
         self.unannotated_tokens += int((entity_iob == 0).sum())
         self.incorrect_spans += len(doc.spans.get(INCORRECT_SPANS_KEY, ()))
         self.entities.update(entity.label_ for entity in doc.ents)
@@ -45,13 +45,13 @@ class Counts:
     def __str__(self) -> str:
         parts = [
             counted(self.documents, "document"),
-            self.sentences and counted(self.sentences, "sentence"),
+            self.has_sentence_bounds and counted(self.sentences, "sentence"),
             counted(self.tokens, "token"),
             counted(self.entities.total(), "entity", "entities"),
             self.unannotated_tokens and counted(self.unannotated_tokens, "unannotated token"),
             self.incorrect_spans and counted(self.incorrect_spans, "incorrect span"),
         ]
-        return ", ".join(part for part in parts if part)
+        return ", ".join(part for part in parts if isinstance(part, str))
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+from typing import Any
 
 import numpy
 from spacy.tokens import Doc, Span
@@ -20,7 +21,7 @@ def split_doc(doc: Doc, max_length: int) -> list[Doc]:
     if len(bounds) == 2:
         return [doc]
     # Span.as_doc would take time in proportion to the whole Doc for each piece.
-    attributes = doc.to_array(list(ENTITY_ATTRIBUTES))
+    attributes: Any = doc.to_array(list(ENTITY_ATTRIBUTES))
     pieces = [
         copy_words(doc, start, end).from_array(list(ENTITY_ATTRIBUTES), attributes[start:end])
         for start, end in itertools.pairwise(bounds)

@@ -5,7 +5,14 @@ import re
 
 from spacy_crfae.corpus.layout import Layout, choose_layout
 from spacy_crfae.corpus.records import TaggedSentence
-from spacy_crfae.corpus.rows import SEPARATOR_NAMES, Row, is_blank, read_rows
+from spacy_crfae.corpus.rows import (
+    CSV_SEPARATORS,
+    SEPARATOR_NAMES,
+    Row,
+    choose_separator,
+    is_blank,
+    read_rows,
+)
 from spacy_crfae.corpus.schemes import OUTSIDE_TAGS, UNANNOTATED_TAGS, split_tag
 from spacy_crfae.corpus.sentences import SentenceCollector
 from spacy_crfae.corpus.source import SourceFile, shown
@@ -14,7 +21,15 @@ SAMPLE_ROWS = 20_000
 NEW_DOCUMENT_COMMENT = re.compile(r"#\s*newdoc\b")
 
 
-def read(file: SourceFile, separator: str) -> list[TaggedSentence]:
+def read(file: SourceFile) -> list[TaggedSentence]:
+    return _read_table(file, choose_separator(file, "\t "))
+
+
+def read_csv(file: SourceFile) -> list[TaggedSentence]:
+    return _read_table(file, choose_separator(file, CSV_SEPARATORS + "\t"))
+
+
+def _read_table(file: SourceFile, separator: str) -> list[TaggedSentence]:
     file.note(f"separated by {SEPARATOR_NAMES[separator]}")
     rows = read_rows(file, separator)
     sample = list(itertools.islice(rows, SAMPLE_ROWS))

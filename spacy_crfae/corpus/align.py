@@ -1,0 +1,136 @@
+"""A text with character spans, made into a Doc with entities on its tokens."""
+
+import bisect
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc, Span
+from spacy.util import get_words_and_spaces
+
+from spacy_crfae.corpus.offsets import locate_spans
+from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SourcedDoc, SpannedText, TextSpan
+from spacy_crfae.corpus.source import SourceFile, shown
+
+CUT_TOKEN_FAULT = "span that cuts through a token"
+_MISSING, _OUTSIDE = 0, 2
+# spaCy's tokenizer takes quadratic time over a run of punctuation.
+MAX_PUNCTUATION_RUN = 1_000
+_LONG_PUNCTUATION_RUN = re.compile(rf"(?<![^\w\s])[^\w\s]{{{MAX_PUNCTUATION_RUN + 1}}}")
+
+
+def docs_from_texts(
+    records: Iterable[SpannedText], nlp: Language, file: SourceFile
+) -> Iterator[SourcedDoc]:
+    for record in records:
+        if record.text.strip() or record.entities:
+            doc = _tokenize(record, nlp, file)
+            _Aligner(doc, record, file).annotate()
+            yield SourcedDoc(doc, record.place)
+        else:
+            file.skip(record.place, "record with no text")
+
+
+def _tokenize(record: SpannedText, nlp: Language, file: SourceFile) -> Doc:
+    text = record.text
+    if len(text) > nlp.max_length:
+        raise record.place.error(
+            f"the text is longer than spaCy's limit of {nlp.max_length:,} characters. "
+            "Split it into shorter documents."
+        )
+    if record.words:
+        try:
+            words, spaces = get_words_and_spaces(record.words, text)
+        except ValueError:
+            pass  # Word pieces do not spell the text, and the offsets do not need them.
+        else:
+            file.note("with the file's own tokens")
+            return Doc(nlp.vocab, words=words, spaces=spaces)
+    if isinstance(nlp.tokenizer, Tokenizer) and _LONG_PUNCTUATION_RUN.search(text):
+        raise record.place.error(
+            f"the text has more than the limit of {MAX_PUNCTUATION_RUN:,} punctuation marks or "
+            "symbols in a row. Remove them, or put spaces between them."
+        )
+    file.note(f"tokenized for --lang {nlp.lang}")
+    doc = nlp.make_doc(text)
+    if doc.text != text:
+        raise record.place.error(
+            f"the tokenizer for --lang {nlp.lang} alters this text, so its offsets would be wrong. "
+            "Use single spaces in the text, or another tokenizer."
+        )
+    return doc
+
+
+class _Aligner:
+    def __init__(self, doc: Doc, record: SpannedText, file: SourceFile) -> None:
+        self._doc = doc
+        self._record = record
+        self._file = file
+        self._token_starts = [token.idx for token in doc]
+        self._token_ends = [token.idx + len(token) for token in doc]
+
+    def annotate(self) -> None:
+        record = self._record
+        located, incorrect, unknown = (
+            locate_spans(record.text, spans, self._file)
+            for spans in (record.entities, record.incorrect, record.unknown)
+        )
+        kept, overlapped = self._longest(list(self._trimmed(located)))
+        entities = list(self._whole_tokens(kept, "left unannotated"))
+
+        iob: Any = numpy.full(len(self._doc), _MISSING if record.is_partial else _OUTSIDE, "uint64")
+        # Whatever an annotator marked is not known to be O, even if it cannot be an entity.
+        for span in (*overlapped, *kept, *unknown):
+            iob[slice(*self._touched_tokens(span))] = _MISSING
+        self._doc.from_array(["ENT_IOB"], iob)
+        self._doc.set_ents(entities, default="unmodified")
+        if wrong := list(self._whole_tokens(self._trimmed(incorrect), "left out")):
+            self._doc.spans[INCORRECT_SPANS_KEY] = wrong
+
+    def _trimmed(self, spans: Iterable[TextSpan]) -> Iterator[TextSpan]:
+        for span in spans:
+            covered = self._record.text[span.start : span.end]
+            core = covered.strip()
+            if not core:
+                self._repair(span, "span with no text", "left out")
+                continue
+            if core != covered:
+                self._repair(span, "span with whitespace at its edge", "trimmed")
+            start = span.start + len(covered) - len(covered.lstrip())
+            yield span._replace(start=start, end=start + len(core))
+
+    def _longest(self, spans: list[TextSpan]) -> tuple[list[TextSpan], list[TextSpan]]:
+        """Part the spans into those that stay and those that a longer or earlier one overlaps."""
+        kept, overlapped, seen = [], [], set()
+        is_taken = bytearray(len(self._record.text))
+        for span in sorted(spans, key=lambda span: (span.start - span.end, span.start)):
+            if (span.start, span.end, span.label) in seen:
+                self._repair(span, "span given twice", "kept once")
+            elif is_taken.find(1, span.start, span.end) >= 0:
+                self._repair(span, "span that overlaps another", "left out")
+                overlapped.append(span)
+            else:
+                is_taken[span.start : span.end] = b"\1" * (span.end - span.start)
+                kept.append(span)
+            seen.add((span.start, span.end, span.label))
+        return kept, overlapped
+
+    def _whole_tokens(self, spans: Iterable[TextSpan], action: str) -> Iterator[Span]:
+        for span in spans:
+            start, end = self._touched_tokens(span)
+            if (self._token_starts[start], self._token_ends[end - 1]) == (span.start, span.end):
+                yield Span(self._doc, start, end, span.label)
+            else:
+                context = f" in {shown(self._doc[start:end].text)}"
+                self._repair(span, CUT_TOKEN_FAULT, action, context)
+
+    def _touched_tokens(self, span: TextSpan) -> tuple[int, int]:
+        start = bisect.bisect_right(self._token_ends, span.start)
+        return start, max(start, bisect.bisect_left(self._token_starts, span.end))
+
+    def _repair(self, span: TextSpan, fault: str, action: str, context: str = "") -> None:
+        detail = f"{span.label} {shown(self._record.text[span.start : span.end])}{context}"
+        self._file.repair(span.place, fault=fault, action=action, detail=detail)

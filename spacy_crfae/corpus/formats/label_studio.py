@@ -1,0 +1,113 @@
+"""Label Studio's JSON and JSON-MIN exports."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from spacy_crfae.corpus.json_records import JsonRecord
+from spacy_crfae.corpus.offsets import quotes_match
+from spacy_crfae.corpus.records import SpannedText, TextSpan
+from spacy_crfae.corpus.source import SourceFile
+
+_ANNOTATION_KEYS = ("annotations", "completions")
+_JSON_MIN_BOOKKEEPING = frozenset({"annotator", "created_at", "updated_at"})
+
+
+class _Task(NamedTuple):
+    data: JsonRecord
+    spans: list[TextSpan]
+
+
+def recognises(value: Any) -> bool:
+    return isinstance(value, dict) and (
+        isinstance(value.get("data"), dict) or "annotation_id" in value or bool(_min_regions(value))
+    )
+
+
+def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedText]:
+    tasks = [task for record in records if (task := _read_task(record, file))]
+    if not tasks:
+        return
+    key = str(file.options.word_column or _text_key(tasks))
+    file.note(f'text under "{key}"')
+    for data, spans in tasks:
+        yield SpannedText(data.place, data.get(key, str), spans)
+
+
+def _read_task(record: JsonRecord, file: SourceFile) -> _Task | None:
+    if isinstance(record.value, dict) and not isinstance(record.value.get("data"), dict):
+        return _read_min_task(record, file)
+    data = record.part(record.get("data", dict))
+    annotations = map(record.part, record.get(record.key(None, _ANNOTATION_KEYS), list))
+    results = [(annotation.get("result", list), annotation.value) for annotation in annotations]
+    finished = [(result, about) for result, about in results if not about.get("was_cancelled")]
+    if not finished:
+        file.skip(record.place, "task with no finished annotation")
+        return None
+    trusted = [result for result, about in finished if about.get("ground_truth")]
+    versions = [
+        _spans(_regions(result, record, file), file)
+        for result in trusted or [result for result, _ in finished]
+    ]
+    if len({frozenset(span[:3] for span in spans) for spans in versions}) > 1:
+        file.repair(
+            record.place,
+            fault="task whose annotators disagree",
+            action="read from the first",
+            detail=f"{len(versions)} annotations, none alone marked as ground truth",
+        )
+    return _Task(data, versions[0])
+
+
+def _read_min_task(record: JsonRecord, file: SourceFile) -> _Task | None:
+    control = file.options.tag_column
+    regions = _min_regions(record.value) if control is None else record.get(str(control), list)
+    if not regions and not record.value.get("annotation_id", True):
+        file.skip(record.place, "task with no finished annotation")
+        return None
+    data = {key: value for key, value in record.value.items() if key not in _JSON_MIN_BOOKKEEPING}
+    return _Task(record.part(data), _spans(map(record.part, regions), file))
+
+
+def _min_regions(task: dict[str, Any]) -> list[Any]:
+    lists = (value for value in task.values() if isinstance(value, list))
+    return [
+        item for items in lists for item in items if isinstance(item, dict) and "labels" in item
+    ]
+
+
+def _regions(result: list[Any], task: JsonRecord, file: SourceFile) -> Iterator[JsonRecord]:
+    """Yield the labelled stretches of text, and not relations, choices or comments."""
+    for item in map(task.part, result):
+        if isinstance(item.value, dict) and "value" not in item.value:
+            continue
+        value = item.get("value", dict)
+        is_wanted = file.options.tag_column in (None, item.value.get("from_name"))
+        if is_wanted and any(key.endswith("labels") for key in value):
+            yield task.part(value)
+
+
+def _spans(regions: Iterable[JsonRecord], file: SourceFile) -> list[TextSpan]:
+    spans = []
+    for region in regions:
+        labels, value = region.get("labels", list), region.value
+        start, end, quote = value.get("start"), value.get("end"), value.get("text")
+        # A region with no label is refused, like any other span that lacks a part.
+        spans += [region.span(file, start, end, label, quote) for label in labels or [None]]
+    return spans
+
+
+def _text_key(tasks: list[_Task]) -> str:
+    """The key of the text is the user's own; the spans' quotes show which it is."""
+    first = tasks[0].data
+    keys = [key for key, value in first.value.items() if isinstance(value, str)]
+    for data, spans in tasks:
+        if len(keys) > 1 and spans:
+            keys = [key for key in keys if quotes_match(str(data.value.get(key)), spans[0])] or keys
+    if len(keys) == 1:
+        return keys[0]
+    if "text" in keys:
+        return "text"
+    raise first.place.error(
+        f"cannot tell which of the keys {', '.join(first.value)} holds the text. "
+        "Name it with --word-column."
+    )

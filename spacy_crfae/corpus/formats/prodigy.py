@@ -1,0 +1,58 @@
+"""Prodigy's `db-out`: a task to a line, with `text`, `spans` and the annotator's `answer`."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from spacy_crfae.corpus.json_records import JsonRecord
+from spacy_crfae.corpus.records import SpannedText, TextSpan
+from spacy_crfae.corpus.source import SourceFile, shown
+
+
+def recognises(value: Any) -> bool:
+    return isinstance(value, dict) and bool(value.keys() & {"spans", "answer"})
+
+
+def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedText]:
+    for task in records:
+        text = task.get(task.key(file.options.word_column, ["text"]), str)
+        answer = _answer(task, "accept")
+        # Tasks from before `_is_binary` existed show by their interface that they are yes or no.
+        is_binary = bool(task.value.get("_is_binary", task.value.get("_view_id") == "ner"))
+        if answer == "ignore" or (answer == "reject" and not is_binary):
+            file.skip(task.place, f'task with the answer "{answer}"')
+            continue
+        tokens = task.get("tokens", list)
+        record = SpannedText(task.place, text, is_partial=is_binary, words=_words(task, tokens))
+        by_answer = {
+            "accept": record.entities,
+            "reject": record.incorrect,
+            "ignore": record.unknown,
+        }
+        for span in map(task.part, task.get(task.key(file.options.tag_column, ["spans"]), list)):
+            by_answer[_answer(span, answer)].append(_span(span, tokens, file))
+        yield record
+
+
+def _answer(record: JsonRecord, default: str) -> str:
+    answer = record.value.get("answer") if isinstance(record.value, dict) else None
+    if answer not in (None, "accept", "reject", "ignore"):
+        raise record.place.error(
+            f'the answer {shown(answer)} is unknown. Use "accept", "reject" or "ignore".'
+        )
+    return answer or default
+
+
+def _words(task: JsonRecord, tokens: list[Any]) -> list[str]:
+    return [
+        token if isinstance(token, str) else task.part(token).get("text", str) for token in tokens
+    ]
+
+
+def _span(span: JsonRecord, tokens: list[Any], file: SourceFile) -> TextSpan:
+    item = span.value
+    if isinstance(item, dict) and "start" not in item:
+        first, last = item.get("token_start"), item.get("token_end")
+        ends = [tokens[i] for i in (first, last) if type(i) is int and 0 <= i < len(tokens)]
+        if len(ends) == 2 and all(isinstance(token, dict) for token in ends):
+            return span.span(file, ends[0].get("start"), ends[1].get("end"), item.get("label"))
+    return span.listed_span(file)

@@ -1,0 +1,191 @@
+"""The records of a JSON array or of a JSON Lines file, each with its place."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from spacy_crfae.corpus.records import Place, TextSpan
+from spacy_crfae.corpus.schemes import is_integer, label_for_integer
+from spacy_crfae.corpus.source import SourceFile, shown
+
+# Exports put a whole array on one line.
+MAX_JSON_LINE_LENGTH = 200_000_000
+MAX_NESTING = 100
+
+_WHITESPACE = re.compile(r"\s*")
+# An array that opens with a string is itself a record: [text, annotations].
+_ARRAY_OF_RECORDS = re.compile(r'\[\s*+(?!")')
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_KIND_NAMES: dict[type, str] = {str: "a string", list: "a list", dict: "an object"}
+
+
+class JsonRecord(NamedTuple):
+    place: Place
+    value: Any
+
+    def get(self, key: str, kind: type) -> Any:
+        """The value under a key, which may be absent or null only if it is to be a list."""
+        if not isinstance(self.value, dict):
+            raise self.place.error(f"expected a JSON object, not {shown(self.value)}. Correct it.")
+        found = self.value.get(key)
+        if found is None and kind is list:
+            return []
+        if not isinstance(found, kind):
+            raise self.place.error(
+                f'expected {_KIND_NAMES[kind]} under "{key}" in {shown(self.value)}. Correct it, '
+                "or use --format, --word-column or --tag-column if the file is laid out otherwise."
+            )
+        return self.checked_text(found) if isinstance(found, str) else found
+
+    def part(self, value: Any) -> "JsonRecord":
+        return JsonRecord(self.place, value)
+
+    def key(self, given: int | str | None, usual: Sequence[str]) -> str:
+        """The key that the user named, or else the first of the usual ones that is present."""
+        keys = self.value if isinstance(self.value, dict) else {}
+        if given is not None:
+            return str(given)
+        return next((key for key in usual if keys.get(key) is not None), usual[0])
+
+    def checked_text(self, text: str) -> str:
+        if not text.isascii() and _SURROGATE.search(text):
+            raise self.place.error(
+                f"{shown(text)} has half of a character (a lone \\ud800-\\udfff escape). Remove it."
+            )
+        return text
+
+    def span(
+        self, file: SourceFile, start: Any, end: Any, label: Any, quote: Any = None
+    ) -> TextSpan:
+        start, end = _whole_number(start), _whole_number(end)
+        if type(label) is int:
+            label = label_for_integer(label, file, self.place)
+        if start is None or end is None or not isinstance(label, str) or not label.strip():
+            raise self.place.error(
+                f"{shown(self.value)} is not a span. Give it a start, an end and a label."
+            )
+        quote = quote if isinstance(quote, str) and quote else None
+        return TextSpan(start, end, self.checked_text(label.strip()), self.place, quote)
+
+    def listed_span(self, file: SourceFile) -> TextSpan:
+        """Read [start, end, label], or an object that holds the same."""
+        item = self.value
+        if isinstance(item, dict):
+            start = item.get("start", item.get("start_offset"))
+            end = item.get("end", item.get("end_offset"))
+            return self.span(file, start, end, item.get("label"), item.get("text"))
+        start, end, label = item[:3] if isinstance(item, list) and len(item) >= 3 else [None] * 3
+        return self.span(file, start, end, label)
+
+
+def read_json_records(file: SourceFile) -> Iterator[JsonRecord]:
+    for record in _read_values(file):
+        if record.value is None:
+            file.skip(record.place, "record with no text")
+        else:
+            yield record
+
+
+def _read_values(file: SourceFile) -> Iterator[JsonRecord]:
+    scanner = _Scanner(file)
+    while scanner.skip_whitespace():
+        if not scanner.enters_array():
+            yield from _unwrapped(scanner.read_value())
+            continue
+        number = 0
+        while not scanner.takes("]"):
+            if number and not scanner.takes(","):
+                raise scanner.syntax_error("expected a comma or ]")
+            number += 1
+            yield scanner.read_value(number)
+
+
+def _unwrapped(record: JsonRecord) -> Iterator[JsonRecord]:
+    """Open the {"classes": ..., "annotations": [records]} that some tools write."""
+    value = record.value
+    is_wrapper = isinstance(value, dict) and not value.keys() & {"text", "data"}
+    if not (is_wrapper and isinstance(value.get("annotations"), list)):
+        yield record
+        return
+    for number, item in enumerate(value["annotations"], start=1):
+        yield JsonRecord(Place(record.place.path, None, number), item)
+
+
+def _whole_number(value: Any) -> int | None:
+    # Offsets that passed through a data frame come out as 3.0 or "3".
+    digits = str(value).removesuffix(".0")
+    return int(digits) if is_integer(digits) else None
+
+
+class _Scanner:
+    """Steps from value to value, which json.loads cannot do, so that each has a line number."""
+
+    def __init__(self, file: SourceFile) -> None:
+        self._file = file
+        self._text = "".join(
+            line.rstrip("\r\n") + "\n" for _, line in file.lines(MAX_JSON_LINE_LENGTH)
+        )
+        self._decoder = json.JSONDecoder()
+        self._position = 0
+        self._line = 1
+
+    def skip_whitespace(self) -> bool:
+        """Move to the next thing in the file, and say whether there is one."""
+        self._takes_pattern(_WHITESPACE)
+        return self._position < len(self._text)
+
+    def enters_array(self) -> bool:
+        return self._takes_pattern(_ARRAY_OF_RECORDS)
+
+    def takes(self, character: str) -> bool:
+        self.skip_whitespace()
+        is_next = self._text.startswith(character, self._position)
+        self._position += is_next
+        return is_next
+
+    def read_value(self, number: int | None = None) -> JsonRecord:
+        self.skip_whitespace()
+        place = self._file.place(self._line, number)
+        too_deep = f"the JSON is nested beyond the limit of {MAX_NESTING} levels. Flatten it."
+        try:
+            value, end = self._decoder.raw_decode(self._text, self._position)
+        except RecursionError:
+            raise place.error(too_deep) from None
+        except json.JSONDecodeError as error:
+            self._move_to(min(error.pos, len(self._text) - 1))
+            reason = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+            if self._line != place.line:
+                reason += f", in the record that starts on line {place.line}"
+            raise self.syntax_error(reason) from None
+        except ValueError:
+            raise self.syntax_error("a number is too long") from None
+        if _is_too_deep(value):
+            raise place.error(too_deep)
+        self._move_to(end)
+        return JsonRecord(place, value)
+
+    def syntax_error(self, reason: str) -> Exception:
+        return self._file.error(
+            self._line, f"this is not valid JSON ({reason}). Correct it, or export the file again."
+        )
+
+    def _takes_pattern(self, pattern: re.Pattern[str]) -> bool:
+        match = pattern.match(self._text, self._position)
+        if match:
+            self._move_to(match.end())
+        return bool(match)
+
+    def _move_to(self, position: int) -> None:
+        self._line += self._text.count("\n", self._position, position)
+        self._position = position
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_NESTING):
+        contents = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [child for items in contents for child in items if type(child) in (dict, list)]
+        if not level:
+            return False
+    return True
