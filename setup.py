@@ -1,2 +1,34 @@
-from setuptools import find_packages, setup
-setup(packages=find_packages(include=["spacy_crfae*"]))
+"""The compiled kernels and the package layout. The metadata is in pyproject.toml."""
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+# No -march flag: the kernels choose their vector instructions at run time.
+FLAGS = ["-O3", "-fno-trapping-math", "-ffp-contract=fast"]
+
+extensions = cythonize(
+    [
+        Extension(
+            f"spacy_crfae.{package}._kernels",
+            [f"spacy_crfae/{package}/_kernels.pyx"],
+            depends=[f"spacy_crfae/{package}/{header}" for header in headers],
+            extra_compile_args=FLAGS,
+        )
+        for package, headers in {"crf": [], "nn": ["_lstm.h", "_lstm_steps.h"]}.items()
+    ]
+)
+for extension in extensions:
+    # Without a compiler the torch code runs instead. `cythonize` would drop this setting.
+    extension.optional = True
+
+setup(
+    packages=[*find_packages(include=["spacy_crfae*"]), "spacy_crfae.configs"],
+    package_dir={"spacy_crfae.configs": "configs"},
+    package_data={
+        "spacy_crfae.configs": ["*.cfg"],
+        "spacy_crfae.features": ["lists/*"],
+        "": ["*.pyx", "*.h"],
+    },
+    include_package_data=False,
+    ext_modules=extensions,
+)

@@ -1,3 +1,15 @@
 """A CRF entity recogniser for spaCy. Only the names in `__all__` are public."""
 
+from typing import Any
+
 __version__ = "0.1.0"
+__all__ = ["CRFAEEntityRecognizer", "__version__"]
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, because spaCy imports this package whenever any pipeline loads.
+    if name == "CRFAEEntityRecognizer":
+        from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
+
+        return CRFAEEntityRecognizer
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The presets, installed as `spacy_crfae.configs`."""

@@ -1,0 +1,72 @@
+"""Fetch spaCy's English pipelines: by `spacy download`, or else from conda-forge."""
+
+import argparse
+import asyncio
+import importlib.util
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from spacy_crfae.atomic import atomic_output
+
+
+def fetch(name: str, version: str, packages: Path) -> None:
+    """Unpack one pipeline, without its dependencies, into the empty folder `packages`."""
+    print(f"Fetching {name} {version}", flush=True)
+    download = [sys.executable, "-m", "spacy", "download", f"{name}-{version}", "--direct"]
+    pip_options = ["--no-deps", "--retries=1", "--timeout=20", f"--target={packages}"]
+    if subprocess.run(download + pip_options, capture_output=True).returncode != 0:
+        print("`spacy download` failed; using conda-forge's build", flush=True)
+        asyncio.run(fetch_from_conda_forge(name, version, packages))
+
+
+async def fetch_from_conda_forge(name: str, version: str, packages: Path) -> None:
+    from rattler import Client, Gateway
+    from rattler.package_streaming import download_and_extract
+
+    found = await Gateway().query(
+        ["conda-forge"], ["noarch"], [f"spacy-model-{name}=={version}"], recursive=False
+    )
+    records = [record for channel in found for record in channel]
+    if not records:
+        sys.exit(f"conda-forge has no build of {name} {version}")
+    record = max(records, key=lambda record: record.build_number)
+    with tempfile.TemporaryDirectory(dir=packages.parent) as scratch:
+        await download_and_extract(Client(), record.url, Path(scratch), record.sha256)
+        for entry in (Path(scratch) / "site-packages").iterdir():
+            shutil.move(entry, packages)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pipelines", nargs="+", metavar="NAME-VERSION")
+    parser.add_argument(
+        "--folder",
+        type=Path,
+        help="keep each in FOLDER/NAME-VERSION instead of installing it, so versions can coexist",
+    )
+    arguments = parser.parse_args()
+    site_packages = Path(sysconfig.get_path("purelib"))
+    for pipeline in arguments.pipelines:
+        name, version = pipeline.rsplit("-", 1)
+        if arguments.folder:
+            if not (arguments.folder / pipeline).exists():
+                with atomic_output(arguments.folder / pipeline) as draft:
+                    packages = draft.with_name("packages")
+                    packages.mkdir()
+                    fetch(name, version, packages)
+                    (packages / name / pipeline).rename(draft)
+        elif importlib.util.find_spec(name) is None:
+            with tempfile.TemporaryDirectory(dir=site_packages) as scratch:
+                packages = Path(scratch) / "packages"
+                packages.mkdir()
+                fetch(name, version, packages)
+                for entry in packages.glob(f"{name}*"):
+                    entry.rename(site_packages / entry.name)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""Exact probabilities of whole entities.
+
+P(span) = P(its last tag) x the product of P(previous tag | tag) back to its first token. The
+tags around the span need no term: a span that opens and closes is complete whatever they are.
+"""
+
+import numpy as np
+
+from spacy_crfae import tags
+from spacy_crfae.crf.chain import Chain
+from spacy_crfae.tags import Spans
+
+
+def span_probabilities(chain: Chain, spans: Spans) -> np.ndarray:
+    """The probability of each span with its label. Each must lie within one segment."""
+    owner, tokens, positions = tags.spans_to_tokens(spans)
+    path = tags.tag_id(spans.labels[owner], positions)
+    later = np.flatnonzero((positions == tags.INSIDE) | (positions == tags.LAST))
+    last = np.cumsum(spans.ends - spans.starts) - 1
+    probabilities = chain.marginals[tokens[last], path[last]]
+    steps = _step_back(chain, tokens[later], path[later - 1], path[later])
+    np.multiply.at(probabilities, owner[later], steps)
+    return probabilities.clip(0.0, 1.0)
+
+
+def likely_spans(chain: Chain, floor: float) -> tuple[Spans, np.ndarray]:
+    """Every span and label with a probability of `floor` or more, and those probabilities."""
+    labels = np.arange(chain.scores.shape[1] // tags.TAGS_PER_LABEL)
+    units = chain.marginals[:, tags.tag_id(labels, tags.UNIT)]
+    token, label = np.nonzero(units >= floor)
+    found = [(token, token + 1, label, units[token, label])]
+
+    # Grow the longer spans leftwards from their last token while enough probability remains.
+    closings = chain.marginals[:, tags.tag_id(labels, tags.LAST)]
+    token, label = np.nonzero(closings >= floor)
+    end, mass, tag = token + 1, closings[token, label], tags.tag_id(label, tags.LAST)
+    while len(token):
+        opened = mass * _step_back(chain, token, tags.tag_id(label, tags.BEGIN), tag)
+        done = opened >= floor
+        found.append((token[done] - 1, end[done], label[done], opened[done]))
+        inside = tags.tag_id(label, tags.INSIDE)
+        mass = mass * _step_back(chain, token, inside, tag)
+        token, end, label, mass, tag = (
+            column[mass >= floor] for column in (token - 1, end, label, mass, inside)
+        )
+    starts, ends, span_labels, probabilities = map(np.concatenate, zip(*found, strict=True))
+    order = np.lexsort((span_labels, ends, starts))
+    return Spans(starts, ends, span_labels).select(order), probabilities[order].clip(0.0, 1.0)
+
+
+def _step_back(
+    chain: Chain, token: np.ndarray, previous: np.ndarray, tag: np.ndarray
+) -> np.ndarray:
+    """P(`previous` at token - 1 | `tag` at token), and 0 where `tag` is impossible there."""
+    via = chain.alpha[token - 1, previous] + chain.transitions[previous, tag]
+    total = chain.alpha[token, tag]
+    return np.exp(via + chain.scores[token, tag] - np.where(np.isfinite(total), total, np.inf))

@@ -1,0 +1,69 @@
+"""Gazetteer entries from the lists that we ship, word lists and `entity_ruler` patterns."""
+
+import functools
+import gzip
+import json
+from collections.abc import Iterator
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from spacy.schemas import validate_token_pattern
+
+from spacy_crfae.errors import InputError
+from spacy_crfae.features.gazetteer import Entry, Gazetteer
+
+MAX_LINE_LENGTH = 10_000
+
+
+@functools.cache
+def builtin_gazetteer() -> Gazetteer:
+    """US census names as PER and GeoNames places as LOC, from `scripts/build_gazetteers.py`."""
+    lists = resources.files(__package__) / "lists"
+    entries = (
+        (label, line)
+        for label in ("PER", "LOC")
+        for line in gzip.decompress((lists / f"{label}.txt.gz").read_bytes()).decode().splitlines()
+    )
+    return Gazetteer(labels=()).with_entries(entries, new_labels=True)
+
+
+def read_word_list(path: Path, label: str) -> Iterator[Entry]:
+    return ((label, line) for _, line in _lines(path))
+
+
+def read_patterns(path: Path) -> Iterator[Entry]:
+    for number, line in _lines(path):
+        try:
+            yield pattern_entry(json.loads(line))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise InputError.at(path, number, f"expected one JSON object a line: {error}") from None
+        except InputError as error:
+            raise InputError.at(path, number, str(error)) from None
+
+
+def pattern_entry(record: Any) -> Entry:
+    match record:
+        case {"label": str(label), "pattern": str(phrase)}:
+            return label, phrase
+        case {"label": str(label), "pattern": [_, *_] as pattern}:
+            if problems := validate_token_pattern(pattern):
+                raise InputError(f"not a valid token pattern: {'; '.join(problems)}")
+            return label, pattern
+    raise InputError(f'expected {{"label": ..., "pattern": ...}}; got {record!r:.80}')
+
+
+def _lines(path: Path) -> list[tuple[int, str]]:
+    lines = []
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
+                if len(line) > MAX_LINE_LENGTH:
+                    raise InputError.at(path, number, f"longer than {MAX_LINE_LENGTH:,} characters.")
+                if line.strip():
+                    lines.append((number, line))
+    except UnicodeDecodeError:
+        raise InputError.at(path, None, "not UTF-8 text. Save it as UTF-8.") from None
+    if not lines:
+        raise InputError.at(path, None, "holds no entries.")
+    return lines

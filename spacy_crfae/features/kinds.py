@@ -1,0 +1,150 @@
+"""The kinds of hand-crafted feature that a config can name. See docs/settings.md."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from spacy.attrs import IDS
+from spacy.strings import get_string_id
+from spacy.tokens import Doc, Token
+
+from spacy_crfae.errors import InputError
+from spacy_crfae.features import gazetteer_sources
+from spacy_crfae.features.gazetteer import Gazetteer
+from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    role: Literal["input", "target", "both"] = "both"
+    weight: float = 1.0
+    width: int = 20
+
+    def __post_init__(self) -> None:
+        if self.weight < 0 or self.width < 0:
+            raise InputError("A feature's `weight` and `width` cannot be negative.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueFeature(Feature):
+    """A value for each token. Those seen `min_count` times in training get a class each."""
+
+    min_count: int = 1
+
+    @property
+    def predicted_attr(self) -> str | None:
+        """The attribute that another component must predict for this feature."""
+        return None
+
+    @property
+    def reads_anything(self) -> bool:
+        """Whether it may depend on any earlier component."""
+        return True
+
+    def read(self, passage: Passage) -> np.ndarray:
+        """uint64 [visible tokens]"""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class AttributeFeature(ValueFeature):
+    attr: str
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self._is_column and not hasattr(Token, self.attr.lower()):
+            raise InputError(f"'{self.attr}' is not a token attribute. Try TAG, SHAPE or SUFFIX.")
+
+    @property
+    def _column(self) -> str:
+        return self.attr.upper().removesuffix("_")
+
+    @property
+    def _is_column(self) -> bool:
+        return self._column in IDS and not self._column.endswith(("DEPRECATED", "PROB", "CLUSTER"))
+
+    @property
+    def predicted_attr(self) -> str | None:
+        return self._column if self._column in PREDICTED_ATTRS else None
+
+    @property
+    def reads_anything(self) -> bool:
+        return not self._is_column or self._column.startswith(("ENT_", "SENT_", "HEAD"))
+
+    def read(self, passage: Passage) -> np.ndarray:
+        if not self._is_column:
+            return _as_ids(getattr(token, self.attr.lower()) for token in _tokens(passage))
+        if self.reads_anything:
+            return passage.doc.to_array(self._column)[passage.visible]
+        return passage.plain.to_array(self._column)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtensionFeature(ValueFeature):
+    name: str
+
+    def read(self, passage: Passage) -> np.ndarray:
+        if not Token.has_extension(self.name):
+            raise InputError(
+                f"A feature of crfae_ner reads `token._.{self.name}`, which is not registered. "
+                "Import the code that calls `Token.set_extension`, or pass it with --code."
+            )
+        return _as_ids(token._.get(self.name) for token in _tokens(passage))
+
+
+@dataclass(frozen=True, kw_only=True)
+class FunctionFeature(ValueFeature):
+    function: Callable[[Doc], Iterable[Any]]
+
+    def read(self, passage: Passage) -> np.ndarray:
+        values = _as_ids(self.function(passage.doc))
+        if len(values) != len(passage.doc):
+            raise InputError(
+                f"A feature function must give one value a token: expected {len(passage.doc)}, "
+                f"got {len(values)} from {self.function}."
+            )
+        return values[passage.visible]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GazetteerFeature(Feature):
+    """The files are read when training starts; their entries are saved with the component."""
+
+    builtin: bool = False
+    lists: dict[str, str] | None = None
+    patterns: str | None = None
+    match_weight: float = 6.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.builtin or self.lists or self.patterns):
+            raise InputError("A gazetteer needs `builtin = true`, `lists` or `patterns`.")
+
+    def load(self) -> Gazetteer:
+        gazetteer = gazetteer_sources.builtin_gazetteer() if self.builtin else Gazetteer(labels=())
+        for label, path in (self.lists or {}).items():
+            entries = gazetteer_sources.read_word_list(Path(path), label)
+            gazetteer = gazetteer.with_entries(entries, new_labels=True)
+        if self.patterns:
+            entries = gazetteer_sources.read_patterns(Path(self.patterns))
+            gazetteer = gazetteer.with_entries(entries, new_labels=True)
+        return gazetteer
+
+
+# What a component with no configured features chooses from. The names are saved.
+DEFAULT_FEATURES: dict[str, Feature] = {
+    "tag": AttributeFeature(attr="TAG"),
+    "pos": AttributeFeature(attr="POS"),
+    "shape": AttributeFeature(attr="SHAPE", min_count=10),
+    "gazetteer": GazetteerFeature(builtin=True),
+}
+
+
+def _tokens(passage: Passage) -> Iterable[Token]:
+    return (passage.doc[i] for i in passage.visible.tolist())
+
+
+def _as_ids(values: Iterable[Any]) -> np.ndarray:
+    return np.fromiter((get_string_id(str(value)) for value in values), dtype=np.uint64)

@@ -1,0 +1,28 @@
+"""A Doc as features read it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from spacy.attrs import NORM, SPACY
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+# Token attributes that other components predict, which extra whitespace can disturb.
+PREDICTED_ATTRS = ("TAG", "POS", "MORPH", "LEMMA", "DEP")
+
+
+@dataclass(frozen=True)
+class Passage:
+    doc: Doc
+    visible: np.ndarray  # the tokens of `doc` that are not whitespace
+    plain: Doc  # those tokens alone, with the predicted attributes; `doc` itself if it has no other
+
+
+def without_whitespace(doc: Doc, visible: np.ndarray, vocab: Vocab) -> Doc:
+    """The visible tokens, unannotated, with each stretch of whitespace as a single space."""
+    spaces = doc.to_array(SPACY)[visible] > 0
+    spaces[:-1] |= np.diff(visible) > 1
+    spaces[-1:] = False
+    tokens = [doc[i] for i in visible.tolist()]
+    plain = Doc(vocab, words=[token.text for token in tokens], spaces=spaces.tolist())
+    return plain.from_array([NORM], doc.to_array([NORM])[visible])

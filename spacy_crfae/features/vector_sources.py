@@ -1,0 +1,141 @@
+"""Vector tables from spaCy pipelines and text files, alone or joined."""
+
+import gzip
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import srsly
+from spacy import util
+from spacy.strings import get_string_id
+from spacy.vectors import Vectors
+from thinc.api import to_numpy
+from tqdm import tqdm
+
+from spacy_crfae.errors import InputError
+from spacy_crfae.features.vectors import VectorTable
+
+_BLOCK_ROWS = 20_000
+_PCA_ROWS = 100_000
+MAX_LINE_LENGTH = 1_000_000
+
+
+def load_vectors(source: str) -> VectorTable:
+    """Read a `.npz` table, a spaCy pipeline by name or folder, or GloVe or word2vec text."""
+    path = Path(source)
+    if path.is_file():
+        return VectorTable.read(path) if path.suffix == ".npz" else _read_text(path)
+    if path.is_dir():
+        return _read_pipeline(path)
+    if source.isidentifier() and util.is_package(source):
+        return _read_pipeline(util.get_package_path(source))
+    raise InputError(
+        f"No word vectors at '{source}': it is neither a file, a folder nor an installed pipeline."
+    )
+
+
+def join_tables(
+    tables: list[VectorTable], *, width: int | None = None, max_rows: int | None = None
+) -> VectorTable:
+    """Put the tables side by side, and optionally project them onto `width` principal axes.
+
+    `max_rows` keeps the rows that stand earliest in any table: tables list frequent words first.
+    """
+    full_width = sum(table.width for table in tables)
+    if width and width > full_width:
+        raise InputError(f"--width {width} is more than the {full_width} that the sources have.")
+    words = list(dict.fromkeys(word for table in tables for word in table.words))
+    found = np.stack([table.find(words) for table in tables], axis=1)  # [words, tables]
+    sources, row_of_word = np.unique(found, axis=0, return_inverse=True)
+    ranks = np.where(sources, sources, np.iinfo(sources.dtype).max)
+    order = np.lexsort((ranks.max(axis=1), ranks.min(axis=1)))
+    sources, row_of_word = sources[order][:max_rows], np.argsort(order)[row_of_word.ravel()]
+
+    def joined(rows: np.ndarray) -> np.ndarray:
+        return np.hstack([table.decode(rows[:, i]) for i, table in enumerate(tables)])
+
+    blocks = map(joined, tqdm(list(_blocks(sources)), desc="Joining", disable=None, leave=False))
+    if width and width < full_width:
+        # Not centred, so that a missing vector stays zero.
+        sample = joined(sources[:_PCA_ROWS])
+        axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :width].copy()
+        blocks = map(lambda block: block @ axes, blocks)  # noqa: C417
+    pairs = zip(words, row_of_word.tolist(), strict=True)
+    return VectorTable.build({word: row for word, row in pairs if row < len(sources)}, blocks)
+
+
+def _blocks(matrix: np.ndarray) -> Iterator[np.ndarray]:
+    return (matrix[start : start + _BLOCK_ROWS] for start in range(0, len(matrix), _BLOCK_ROWS))
+
+
+def _read_pipeline(path: Path) -> VectorTable:
+    # Only the vocabulary is read, so a pipeline for another version of spaCy serves too.
+    folder = next((vocab for vocab in (path / "vocab", *path.glob("*/vocab")) if vocab.is_dir()), None)
+    if folder is None:
+        raise InputError.at(path, None, "not a spaCy pipeline: it has no vocab folder.")
+    vectors = Vectors().from_disk(folder, exclude=["strings"])
+    if vectors.mode == "floret":
+        problem = "floret vectors have no word list to copy. Use them as the pipeline's own."
+        raise InputError.at(path, None, problem)
+    words = srsly.read_json(folder / "strings.json")
+    rows = {w: row for w in words if (row := vectors.key2row.get(get_string_id(w))) is not None}
+    if not rows:
+        raise InputError.at(path, None, "this pipeline has no word vectors. Use an md or lg one.")
+    return VectorTable.build(rows, _blocks(to_numpy(vectors.data)))
+
+
+def _read_text(path: Path) -> VectorTable:
+    rows: dict[str, int] = {}
+    vectors = []
+    width = promised = None
+    for number, fields in _split_lines(path):
+        if width is None and len(fields) == 2 and all(field.isdigit() for field in fields):
+            promised, width = map(int, fields)  # word2vec's header
+            continue
+        width = width or len(fields) - 1
+        try:
+            # GloVe 840B has a few words with spaces in them, but none that ends in a number.
+            if not 0 < width < len(fields) or (len(fields) > width + 1 and _is_number(fields[-width - 1])):
+                raise ValueError(f"found {len(fields) - 1}")
+            vector = np.array(fields[-width:], dtype=np.float32)
+            if not np.isfinite(vector).all():
+                raise ValueError("found one that is not finite")
+        except ValueError as error:
+            problem = f"expected a word and {width or 'its'} numbers, separated by spaces: {error}."
+            raise InputError.at(path, number, problem) from None
+        rows.setdefault(" ".join(fields[:-width]), len(vectors))
+        vectors.append(vector)
+    if not vectors:
+        raise InputError.at(path, None, "holds no vectors.")
+    if promised not in (None, len(vectors)):
+        problem = f"the header promises {promised} vectors, but there are {len(vectors)}."
+        raise InputError.at(path, 1, problem)
+    starts = range(0, len(vectors), _BLOCK_ROWS)
+    return VectorTable.build(rows, (np.stack(vectors[i : i + _BLOCK_ROWS]) for i in starts))
+
+
+def _split_lines(path: Path) -> Iterator[tuple[int, list[str]]]:
+    opener = gzip.open if path.suffix == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            lines = iter(lambda: file.readline(MAX_LINE_LENGTH + 1), "")
+            progress = tqdm(lines, desc=path.name, unit=" words", disable=None, leave=False)
+            for number, line in enumerate(progress, start=1):
+                if len(line) > MAX_LINE_LENGTH:
+                    raise InputError.at(path, number, f"longer than {MAX_LINE_LENGTH:,} characters.")
+                # Not `split()`: a word may be, or hold, a no-break space.
+                if fields := list(filter(None, line.rstrip("\n").replace("\t", " ").split(" "))):
+                    yield number, fields
+    except UnicodeDecodeError:
+        problem = "not UTF-8 text. Save it as UTF-8, or export binary word2vec vectors as text."
+        raise InputError.at(path, None, problem) from None
+    except (EOFError, gzip.BadGzipFile) as error:
+        raise InputError.at(path, None, f"a damaged gzip file: {error}") from None
+
+
+def _is_number(field: str) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,115 @@
+"""A bidirectional LSTM over flat, unpadded runs."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
+
+from spacy_crfae.batch import time_major
+from spacy_crfae.compiled import load_kernels
+
+
+class BiLSTM(nn.Module):
+    """One layer. On the CPU a compiled kernel does the recurrence; elsewhere torch (cuDNN) does.
+
+    The first `frozen_width` input columns come from a fixed table, so the CPU path leaves out
+    their gradient, which is a quarter of its work.
+    """
+
+    def __init__(
+        self, *, input_width: int, width: int, forget_bias: float, frozen_width: int = 0
+    ) -> None:
+        super().__init__()
+        self.frozen_width = frozen_width
+        self.lstm = nn.LSTM(input_width, width, bidirectional=True)
+        with torch.no_grad():
+            for name, parameter in self.lstm.named_parameters():
+                if name.startswith("weight"):
+                    for gate in parameter.chunk(4):
+                        nn.init.xavier_uniform_(gate)
+                else:
+                    parameter.zero_()
+                    if name.startswith("bias_ih"):
+                        parameter[width : 2 * width] = forget_bias
+
+    def forward(self, inputs: Tensor, lengths: np.ndarray) -> Tensor:
+        """[tokens, input width] -> [tokens, 2 * width]"""
+        if not (inputs.is_cpu and load_kernels(__package__)):
+            return self.reference(inputs, lengths)
+        weight_ih, weight_hh, bias_ih, bias_hh = (
+            torch.stack([getattr(self.lstm, f"{name}_l0{end}") for end in ("", "_reverse")])
+            for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        )
+        return _CompiledBiLSTM.apply(
+            inputs,
+            weight_ih.flatten(0, 1),
+            weight_hh,
+            (bias_ih + bias_hh).flatten(),
+            lengths,
+            self.frozen_width,
+        )
+
+    def reference(self, inputs: Tensor, lengths: np.ndarray) -> Tensor:
+        order, step_sizes = time_major(lengths)
+        index = torch.as_tensor(order, device=inputs.device)
+        states = self.lstm(PackedSequence(inputs[index], torch.as_tensor(step_sizes)))[0].data
+        return torch.empty_like(states).index_copy(0, index, states)
+
+
+class _CompiledBiLSTM(torch.autograd.Function):
+    """Everything but the recurrence is one matrix product over all tokens."""
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        inputs: Tensor,  # [tokens, input width]
+        input_weights: Tensor,  # [2 * 4 * width, input width]
+        state_weights: Tensor,  # [2, 4 * width, width]
+        bias: Tensor,  # [2 * 4 * width]
+        lengths: np.ndarray,
+        frozen_width: int,
+    ) -> Tensor:
+        gates = torch.addmm(bias, inputs, input_weights.T).view(len(inputs), 2, -1)
+        cells, states = (inputs.new_empty(len(inputs), 2, state_weights.shape[2]) for _ in "cs")
+        _recur(gates, cells, states, state_weights.mT, lengths, backward=False)
+        ctx.save_for_backward(inputs, input_weights, state_weights, gates, cells, states)
+        ctx.lengths, ctx.frozen_width = lengths, frozen_width
+        return states.flatten(1)
+
+    @staticmethod
+    def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor | None, ...]:
+        inputs, input_weights, state_weights, d_gates, cells, states = ctx.saved_tensors
+        d_states = d_states.contiguous().view_as(states)
+        _recur(d_gates, cells, d_states, state_weights, ctx.lengths, backward=True)
+
+        # A gate reads the state of its neighbour, unless that is in another run.
+        linked = torch.ones(len(inputs) - 1, 1)
+        linked[np.cumsum(ctx.lengths)[:-1] - 1] = 0.0
+        d_state_weights = torch.stack(
+            [
+                d_gates[1:, 0].T @ (states[:-1, 0] * linked),
+                d_gates[:-1, 1].T @ (states[1:, 1] * linked),
+            ]
+        )
+        d_gates = d_gates.flatten(1)
+        d_trained = d_gates @ input_weights[:, ctx.frozen_width :]
+        d_inputs = nn.functional.pad(d_trained, (ctx.frozen_width, 0))
+        return d_inputs, d_gates.T @ inputs, d_state_weights, d_gates.sum(0), None, None
+
+
+def _recur(
+    gates: Tensor,
+    cells: Tensor,
+    states: Tensor,
+    weights: Tensor,  # [2, depth, columns]
+    lengths: np.ndarray,
+    *,
+    backward: bool,
+) -> None:
+    kernels: Any = load_kernels(__package__)
+    padded = nn.functional.pad(weights, (0, -weights.shape[2] % kernels.PANEL_WIDTH))
+    panels = padded.unflatten(2, (-1, kernels.PANEL_WIDTH)).transpose(1, 2).contiguous()
+    arrays = (tensor.detach().numpy() for tensor in (gates, cells, states, panels))
+    kernels.recur(*arrays, lengths, backward=backward, instruction_set=kernels.BEST_INSTRUCTION_SET)

@@ -1,0 +1,52 @@
+"""The CRF's parameters: tag scores and transitions."""
+
+import torch
+from torch import Tensor, nn
+
+from spacy_crfae import tags
+
+# A new label's tags start as copies of O that score this much less.
+_NEW_TAG_HANDICAP = 8.0
+
+
+class TagScorer(nn.Module):
+    """z_t = W h_t + b, and one transition matrix for all tokens."""
+
+    legal: Tensor
+
+    def __init__(self, *, width: int, n_labels: int, edge_transitions: bool) -> None:
+        super().__init__()
+        n_tags = tags.count_tags(n_labels)
+        self.edge_transitions = edge_transitions
+        self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(n_tags, width)))
+        self.bias = nn.Parameter(torch.zeros(n_tags))
+        self.moves = nn.Parameter(torch.zeros(n_tags + 1, n_tags + 1))
+        legal = torch.as_tensor(tags.legal_transitions(n_labels))
+        self.register_buffer("legal", legal, persistent=False)
+
+    def forward(self, states: Tensor) -> Tensor:
+        """[tokens, width] -> [tokens, tags]"""
+        return nn.functional.linear(states, self.weight, self.bias).float()
+
+    def transitions(self) -> Tensor:
+        """[tags + 1, tags + 1], -inf where illegal"""
+        moves = self.moves
+        if not self.edge_transitions:
+            moves = nn.functional.pad(moves[:-1, :-1], (0, 1, 0, 1))
+        return moves.masked_fill(~self.legal, -torch.inf)
+
+    @torch.no_grad()
+    def with_new_label(self) -> "TagScorer":
+        """A scorer with one more label, which no best path takes until it is trained."""
+        n_tags, width = self.weight.shape
+        grown = TagScorer(
+            width=width,
+            n_labels=n_tags // tags.TAGS_PER_LABEL + 1,
+            edge_transitions=self.edge_transitions,
+        ).to(self.weight.device)
+        rows = [*range(n_tags), *[tags.OUTSIDE] * tags.TAGS_PER_LABEL]
+        grown.weight.copy_(self.weight[rows])
+        grown.bias.copy_(self.bias[rows])
+        grown.bias[n_tags:] -= _NEW_TAG_HANDICAP
+        grown.moves.copy_(self.moves[[*rows, n_tags]][:, [*rows, n_tags]])
+        return grown

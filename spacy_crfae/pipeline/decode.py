@@ -1,0 +1,67 @@
+"""From the CRF's distribution to each Doc's entities and their probabilities."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from spacy_crfae import tags
+from spacy_crfae.crf.chain import Chain
+from spacy_crfae.crf.spans import likely_spans, span_probabilities
+from spacy_crfae.pipeline.constraints import Known
+from spacy_crfae.tags import Spans
+
+
+@dataclass(frozen=True)
+class Scored:
+    spans: Spans  # by start
+    probabilities: np.ndarray
+
+    def select(self, which: np.ndarray) -> "Scored":
+        return Scored(self.spans.select(which), self.probabilities[which])
+
+
+NOTHING = Scored(Spans.from_triples([]), np.zeros(0))
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """For one Doc, in its token positions."""
+
+    entities: Scored = NOTHING
+    candidates: Scored = NOTHING
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distribution:
+    """Over the visible tokens of some Docs, end to end."""
+
+    chain: Chain
+    known: Known
+    visible: list[np.ndarray]
+
+    def predictions(
+        self, *, temperature: float, threshold: float, candidate_floor: float | None
+    ) -> list[Prediction]:
+        tempered = self.chain.tempered(temperature)
+        best = tags.path_to_spans(self.chain.best_path())
+        entities = self._not_preset(Scored(best, span_probabilities(tempered, best)))
+        entities = entities.select(entities.probabilities >= threshold)
+        candidates = NOTHING
+        if candidate_floor is not None:
+            candidates = self._not_preset(Scored(*likely_spans(tempered, candidate_floor)))
+            taken = set(zip(*entities.spans, strict=True))
+            runners_up = [span not in taken for span in zip(*candidates.spans, strict=True)]
+            candidates = candidates.select(np.array(runners_up, dtype=bool))
+        return list(map(Prediction, self._by_doc(entities), self._by_doc(candidates)))
+
+    def _not_preset(self, scored: Scored) -> Scored:
+        # The mask lets no other span touch a preset one, so the start is enough to tell.
+        return scored.select(~np.isin(scored.spans.starts, self.known.entities.starts))
+
+    def _by_doc(self, scored: Scored) -> list[Scored]:
+        positions = np.concatenate(self.visible)
+        starts, ends, labels = scored.spans
+        bounds = np.searchsorted(starts, np.cumsum([0, *map(len, self.visible)]))
+        moved = Scored(Spans(positions[starts], positions[ends - 1] + 1, labels), scored.probabilities)
+        return [moved.select(np.arange(first, last)) for first, last in pairwise(bounds)]

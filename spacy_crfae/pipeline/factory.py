@@ -1,0 +1,56 @@
+"""The `crfae_ner` factory. Every `spacy.load` imports this, so it imports the rest lazily."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+import spacy_crfae.pipeline.confidence  # noqa: F401  (registers Span._.crfae_score)
+
+
+@Language.factory(
+    "crfae_ner",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type", "span._.crfae_score"],
+    default_config={
+        "model": {
+            "@architectures": "spacy-crfae.CRFAE.v1",
+            "base": {"@architectures": "spacy-crfae.BiLSTMCRF.v1"},
+        },
+        "overwrite": False,
+        "threshold": 0.0,
+        "candidates_key": None,
+        "candidates_threshold": 0.01,
+        "incorrect_spans_key": None,
+        "join_sentences": 0.25,
+        "scorer": {"@scorers": "spacy.ner_scorer.v1"},
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_crfae_ner(
+    nlp: Language,
+    name: str,
+    model: Model,
+    overwrite: bool,
+    threshold: float,
+    candidates_key: str | None,
+    candidates_threshold: float,
+    incorrect_spans_key: str | None,
+    join_sentences: float,
+    scorer: Callable | None,
+) -> Any:
+    from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
+
+    return CRFAEEntityRecognizer(
+        nlp.vocab,
+        model,
+        name,
+        nlp=nlp,
+        overwrite=overwrite,
+        threshold=threshold,
+        candidates_key=candidates_key,
+        candidates_threshold=candidates_threshold,
+        incorrect_spans_key=incorrect_spans_key,
+        join_sentences=join_sentences,
+        scorer=scorer,
+    )

@@ -1,0 +1,132 @@
+"""The model's input for a batch of Docs, and the fitting of its tables when training starts."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from tqdm import tqdm
+
+from spacy_crfae.errors import InputError
+from spacy_crfae.features.extract import Encoded, Extractor
+from spacy_crfae.features.gazetteer import Gazetteer
+from spacy_crfae.features.kinds import Feature, GazetteerFeature, ValueFeature
+from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage
+from spacy_crfae.features.segments import visible_tokens
+from spacy_crfae.features.vector_sources import load_vectors
+from spacy_crfae.features.vectors import HostVectors, VectorTable
+from spacy_crfae.pipeline.upstream import Upstream
+
+# With fewer tokens than this, `initialize` was given a token example and not the corpus.
+_SMALLEST_CORPUS = 1_000
+# A trained tagger does not give this many tokens one and the same tag.
+_ENOUGH_TO_VARY = 20
+_DOCS_AT_ONCE = 64
+
+
+def encode(
+    extractor: Extractor,
+    upstream: Upstream,
+    docs: list[Doc],
+    visible: list[np.ndarray],
+    starts: np.ndarray,
+    *,
+    training: bool,
+) -> Encoded:
+    features = extractor.features(training=training)
+    attrs = _predicted_attrs(features.values())
+    for name, table in extractor.tables.items():
+        if name in features and isinstance(table, Gazetteer):
+            keys = {key.upper() for _, pattern in table.patterns for t in pattern for key in t}
+            attrs |= keys.intersection(PREDICTED_ATTRS)
+    if training:
+        everything = _read_anything(features.values())
+        passages = upstream.for_training(docs, visible, attrs, everything=everything)
+    else:
+        passages = upstream.for_prediction(docs, visible, attrs)
+    return extractor.encode(passages, starts, training=training)
+
+
+def fit_extractor(
+    extractor: Extractor,
+    upstream: Upstream,
+    docs: list[Doc],
+    *,
+    vocab: Vocab,
+    vectors: str | None,
+    is_streamed: bool,
+) -> None:
+    table: VectorTable | HostVectors | None = None
+    if vectors is not None:
+        table = load_vectors(vectors)
+    elif vocab.vectors.size:
+        table = HostVectors.from_vocab(vocab)
+
+    features = extractor.available
+    if extractor.configured is None:
+        features = _choose_features(features, upstream, docs[:_DOCS_AT_ONCE], vocab.lang)
+    attrs, everything = _predicted_attrs(features.values()), _read_anything(features.values())
+    upstream.forget()
+    passages: list[Passage] = []
+    with tqdm(total=len(docs), desc="Reading features", unit=" docs", disable=None, leave=False) as bar:
+        for start in range(0, len(docs), _DOCS_AT_ONCE):
+            some = docs[start : start + _DOCS_AT_ONCE]
+            visible = list(map(visible_tokens, some))
+            passages += upstream.for_training(some, visible, attrs, everything=everything)
+            bar.update(len(some))
+    for attr in attrs:
+        if _never_varies(attr, passages):
+            raise InputError(
+                f"crfae_ner uses {attr} as a feature, but every token gets the same {attr}. The "
+                "component that sets it is untrained, was wiped by `nlp.initialize()`, or listens "
+                "to a tok2vec that is missing. Source a trained one and freeze it."
+            )
+    is_sample = is_streamed or sum(map(len, docs)) < _SMALLEST_CORPUS
+    extractor.fit(list(features), passages, table, is_sample=is_sample)
+
+
+def describe(extractor: Extractor) -> str:
+    vectors = "no word vectors"
+    if extractor.vectors:
+        owner = "the pipeline's" if isinstance(extractor.vectors, HostVectors) else "its own"
+        vectors = f"{owner} word vectors ({extractor.vectors.width} wide)"
+    return f"{vectors}; features: {', '.join(extractor.tables) or 'none'}"
+
+
+def _choose_features(
+    defaults: dict[str, Feature], upstream: Upstream, docs: list[Doc], lang: str
+) -> dict[str, Feature]:
+    """Tags or else POS, if the pipeline predicts them; shapes; and the English gazetteer."""
+    chosen = {}
+    for name, feature in defaults.items():
+        if isinstance(feature, GazetteerFeature):
+            is_usable = lang == "en"
+        elif attrs := _predicted_attrs([feature]):
+            is_usable = not chosen and _is_predicted(attrs.pop(), upstream, docs)
+        else:
+            is_usable = True
+        if is_usable:
+            chosen[name] = feature
+    return chosen
+
+
+def _is_predicted(attr: str, upstream: Upstream, docs: list[Doc]) -> bool:
+    # Asked of bare words: tags that only the examples carry would be missing at prediction.
+    words = [token.text for doc in docs for token in doc[:200] if not token.is_space]
+    probe = Doc(docs[0].vocab, words=[*words[:200], *"She saw 2 old dogs , twice .".split() * 3])
+    upstream.forget()
+    passages = upstream.annotate([probe], [np.arange(len(probe))], {attr}, everything=False)
+    return not _never_varies(attr, passages)
+
+
+def _never_varies(attr: str, passages: list[Passage]) -> bool:
+    values = np.concatenate([passage.plain.to_array(attr) for passage in passages])
+    return len(values) >= _ENOUGH_TO_VARY and values.min() == values.max()
+
+
+def _predicted_attrs(features: Iterable[Feature]) -> set[str]:
+    return {f.predicted_attr for f in features if isinstance(f, ValueFeature) and f.predicted_attr}
+
+
+def _read_anything(features: Iterable[Feature]) -> bool:
+    return any(isinstance(f, ValueFeature) and f.reads_anything for f in features)

@@ -1,0 +1,158 @@
+"""Getting other components' annotations onto the text that features read.
+
+In training, spaCy hands over Docs with no tags, so the host pipeline's tagger is run here, once
+for each text. In prediction the Doc's own tags are used, unless the tagger saw extra whitespace,
+which changes them: then it is run again on the text without.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_crfae.errors import InputError
+from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage, without_whitespace
+
+MAX_CACHED_TOKENS = 3_000_000
+_PIPE_BATCH = 16  # bounds the tagger's memory on long documents
+
+# The components to run for an attribute, by what they assign. Rules derive POS and MORPH from the
+# tags and the parse, and lemmas from those.
+_GRAMMAR = {"token.tag", "token.pos", "token.morph", "token.dep"}
+_SOURCES = {
+    "TAG": {"token.tag"},
+    "DEP": {"token.dep"},
+    "POS": _GRAMMAR,
+    "MORPH": _GRAMMAR,
+    "LEMMA": {*_GRAMMAR, "token.lemma"},
+}
+
+
+class Upstream:
+    """The components of `host` that come before `owner`, disabled ones included: spaCy disables
+    frozen components while it initialises the rest.
+    """
+
+    def __init__(self, host: Language | None, owner: object) -> None:
+        self.host, self.owner = host, owner
+        self.forget()
+
+    def forget(self) -> None:
+        self._cache: dict[bytes, Passage] = {}
+        self._cached_tokens = 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_cache": {}, "_cached_tokens": 0}
+
+    def for_prediction(
+        self, docs: list[Doc], visible: list[np.ndarray], attrs: set[str]
+    ) -> list[Passage]:
+        for doc, tokens in zip(docs, visible, strict=True):
+            _require(attrs, doc, tokens)
+        return self._passages(docs, visible, attrs, are_annotated=True)
+
+    def for_training(
+        self, docs: list[Doc], visible: list[np.ndarray], attrs: set[str], *, everything: bool
+    ) -> list[Passage]:
+        """With `everything`, all earlier components run, for features that may read anything."""
+        passages = self.annotate(docs, visible, attrs, everything=everything)
+        for passage in passages:
+            _require(attrs, passage.plain, np.arange(len(passage.plain)))
+        return passages
+
+    def annotate(
+        self, docs: list[Doc], visible: list[np.ndarray], attrs: set[str], *, everything: bool
+    ) -> list[Passage]:
+        """`for_training` without the check that the attributes are there."""
+        if not (self._earlier() if everything else self._annotators(attrs)):
+            return self._passages(docs, visible, attrs, are_annotated=True)
+        keys = [_content_key(doc) for doc in docs]
+        new = {key: i for i, key in enumerate(keys) if key not in self._cache}
+        copies = [docs[i].copy() for i in new.values()]
+        if everything:
+            copies = _run(self._earlier(), copies)
+        made = self._passages(copies, [visible[i] for i in new.values()], attrs, are_annotated=everything)
+        fresh = {}
+        for key, passage in zip(new, made, strict=True):
+            if not everything:
+                passage = Passage(passage.plain, np.arange(len(passage.plain)), passage.plain)
+            fresh[key] = passage
+            if self._cached_tokens < MAX_CACHED_TOKENS:
+                self._cache[key] = passage
+                self._cached_tokens += len(passage.doc)
+        return [fresh.get(key) or self._cache[key] for key in keys]
+
+    def _passages(
+        self, docs: list[Doc], visible: list[np.ndarray], attrs: set[str], *, are_annotated: bool
+    ) -> list[Passage]:
+        annotators = self._annotators(attrs)
+        passages, to_annotate = [], []
+        for doc, tokens in zip(docs, visible, strict=True):
+            plain = doc
+            if len(tokens) < len(doc) or _ends_in_space(doc):
+                vocab = self.host.vocab if self.host and annotators else doc.vocab
+                plain = without_whitespace(doc, tokens, vocab)
+                if not annotators and len(tokens):
+                    columns = list(PREDICTED_ATTRS)
+                    plain.from_array(columns, doc.to_array(columns)[tokens])
+            if annotators and (plain is not doc or not are_annotated):
+                to_annotate.append(plain)
+            passages.append(Passage(doc, tokens, plain))
+        _run(annotators, to_annotate)
+        return passages
+
+    def _earlier(self) -> list[tuple[str, Any]]:
+        components = list(self.host.components) if self.host else []
+        places = [i for i, (_, component) in enumerate(components) if component is self.owner]
+        return components[: places[0]] if places else components
+
+    def _annotators(self, attrs: set[str]) -> list[tuple[str, Any]]:
+        if self.host is None or not attrs:
+            return []
+        wanted = set().union(*(_SOURCES[attr] for attr in attrs))
+        earlier = self._earlier()
+        metas = {name: self.host.get_pipe_meta(name) for name, _ in earlier}
+        names = {name for name, meta in metas.items() if wanted.intersection(meta.assigns)}
+        return [
+            (name, component)
+            for name, component in earlier
+            if name in names
+            or metas[name].factory == "attribute_ruler"
+            or names.intersection(getattr(component, "listening_components", ()))
+        ]
+
+
+def _run(components: list[tuple[str, Any]], docs: list[Doc]) -> list[Doc]:
+    stream: Iterable[Doc] = docs
+    for _, component in components:
+        if hasattr(component, "pipe"):
+            stream = component.pipe(stream, batch_size=_PIPE_BATCH)
+        else:
+            stream = map(component, stream)
+    annotated = []
+    for doc in stream:
+        doc.tensor = np.zeros(0, dtype=np.float32)  # by far the largest part of a cached Doc
+        annotated.append(doc)
+    return annotated
+
+
+def _ends_in_space(doc: Doc) -> bool:
+    return bool(len(doc) and doc[-1].whitespace_ and not doc.has_unknown_spaces)
+
+
+def _content_key(doc: Doc) -> bytes:
+    columns = doc.to_array(["ORTH", "SPACY", "NORM", "SENT_START", "ENT_TYPE", *PREDICTED_ATTRS])
+    return hashlib.blake2b(columns.tobytes() + repr(doc.user_data).encode()).digest()
+
+
+def _require(attrs: set[str], doc: Doc, visible: np.ndarray) -> None:
+    for attr in sorted(attrs):
+        if len(visible) and not doc.has_annotation(attr):
+            raise InputError(
+                f"crfae_ner uses {attr} as a feature, and got a Doc with no {attr} annotation. "
+                f"Put a trained component that sets it (a tagger for TAG, a parser for DEP) before "
+                "crfae_ner and leave it enabled, or train without that feature."
+            )

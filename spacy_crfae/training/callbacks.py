@@ -1,0 +1,22 @@
+"""Callbacks for `[training.before_update]`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+
+from spacy_crfae.model.layer import get_shim
+from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
+
+
+def create_decay_per_epoch(
+    *, factor: float, every: int = 1
+) -> Callable[[Language, dict[str, Any]], None]:
+    """Scale crfae_ner's learning rate by `factor` every few epochs. Schedules know only steps."""
+
+    def set_rate_scale(nlp: Language, progress: dict[str, Any]) -> None:
+        for _, component in nlp.pipeline:
+            if isinstance(component, CRFAEEntityRecognizer):
+                get_shim(component.model).rate_scale = factor ** (progress["epoch"] // every)
+
+    return set_rate_scale

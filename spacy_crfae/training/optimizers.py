@@ -1,0 +1,39 @@
+"""Optimisers that Thinc lacks."""
+
+from thinc.api import Optimizer
+from thinc.optimizers import FloatOrSeq
+from thinc.types import FloatsXd
+
+
+class MomentumSGD(Optimizer):
+    """v = momentum * v + gradient, as in torch. Thinc's SGD ignores `beta1`."""
+
+    def __call__(
+        self, key: tuple[int, str], weights: FloatsXd, gradient: FloatsXd, *, lr_scale: float = 1.0
+    ) -> tuple[FloatsXd, FloatsXd]:
+        # This serves Thinc's own layers, such as a tok2vec. Our network reads `b1` itself.
+        before = weights.copy()
+        weights, gradient = super().__call__(key, weights, gradient, lr_scale=lr_scale)
+        if key in self.mom1:
+            weights += self.b1 * self.mom1[key]
+        self.mom1[key] = weights - before
+        return weights, gradient
+
+
+def create_sgd(
+    *,
+    learn_rate: FloatOrSeq,
+    momentum: float = 0.9,
+    grad_clip: float = 5.0,
+    L2: float = 0.0,
+    use_averages: bool = False,
+) -> Optimizer:
+    return MomentumSGD(
+        learn_rate,
+        beta1=momentum,
+        beta2=0.0,
+        grad_clip=grad_clip,
+        L2=L2,
+        L2_is_weight_decay=False,
+        use_averages=use_averages,
+    )
