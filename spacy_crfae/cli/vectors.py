@@ -33,4 +33,6 @@ def vectors(
     table = join_tables(tables, width=width, max_rows=max_rows)
     with atomic_output(output) as draft:
         size = draft.write_bytes(table.to_bytes())
-    typer.echo(f"Wrote {output}: {len(table.keys):,} words, {table.width} wide, {size / 1e6:.0f} MB")
+    typer.echo(
+        f"Wrote {output}: {len(table.keys):,} words, {table.width} wide, {size / 1e6:.0f} MB"
+    )

@@ -1,10 +1,10 @@
 """A linear-chain CRF as a distribution over the tag sequences of a flat batch.
 
-    scores       float [tokens, tags]
-    transitions  float [tags + 1, tags + 1], from row to column. The last index is a segment's
-                 edge, and -inf marks an illegal transition.
-    allowed      Boolean [tokens, tags]; paths through any other tag do not exist.
-    lengths      integer [segments], each 1 or more, summing to `tokens`.
+scores       float [tokens, tags]
+transitions  float [tags + 1, tags + 1], from row to column. The last index is a segment's
+             edge, and -inf marks an illegal transition.
+allowed      Boolean [tokens, tags]; paths through any other tag do not exist.
+lengths      integer [segments], each 1 or more, summing to `tokens`.
 """
 
 from functools import cached_property

@@ -123,14 +123,18 @@ class Extractor:
         return {
             "features": [[name, table.__getstate__()] for name, table in self.tables.items()],
             "words": vars(self.words) if self.words else None,
-            "host_vectors": self.vectors.to_dict() if isinstance(self.vectors, HostVectors) else None,
+            "host_vectors": self.vectors.to_dict()
+            if isinstance(self.vectors, HostVectors)
+            else None,
         }
 
     def from_dict(self, saved: dict[str, Any]) -> None:
         self.tables = {}
         for name, state in saved["features"]:
             if name not in self.available:
-                raise InputError(f"crfae_ner was trained with a feature '{name}' that its config lacks.")
+                raise InputError(
+                    f"crfae_ner was trained with a feature '{name}' that its config lacks."
+                )
             is_gazetteer = isinstance(self.available[name], GazetteerFeature)
             self.tables[name] = Gazetteer(**state) if is_gazetteer else ValueTable(**state)
         self.words = ValueTable(**saved["words"]) if saved["words"] else None

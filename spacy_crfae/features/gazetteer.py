@@ -68,7 +68,9 @@ class Gazetteer:
         distinct, places = np.unique(all_keys, return_inverse=True)
         merged = np.zeros_like(distinct)
         np.bitwise_or.at(merged, places, np.append(self.masks, np.array(masks, dtype=np.uint64)))
-        return Gazetteer(labels=tuple(labels), keys=distinct, masks=merged, patterns=tuple(patterns))
+        return Gazetteer(
+            labels=tuple(labels), keys=distinct, masks=merged, patterns=tuple(patterns)
+        )
 
     def classify(
         self, words: list[str], tokens: np.ndarray, starts: np.ndarray, docs: list[Doc]

@@ -59,7 +59,9 @@ def _lines(path: Path) -> list[tuple[int, str]]:
         with path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
                 if len(line) > MAX_LINE_LENGTH:
-                    raise InputError.at(path, number, f"longer than {MAX_LINE_LENGTH:,} characters.")
+                    raise InputError.at(
+                        path, number, f"longer than {MAX_LINE_LENGTH:,} characters."
+                    )
                 if line.strip():
                     lines.append((number, line))
     except UnicodeDecodeError:

@@ -46,7 +46,9 @@ class Text:
 
     def distinct_words(self, tokens: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The words among `tokens`, a token for each word, and each token's word."""
-        ids, firsts, words = np.unique(self.spellings[tokens], return_index=True, return_inverse=True)
+        ids, firsts, words = np.unique(
+            self.spellings[tokens], return_index=True, return_inverse=True
+        )
         pairs = zip(self.owners[tokens[firsts]].tolist(), ids.tolist(), strict=True)
         return [self.docs[owner].vocab.strings[key] for owner, key in pairs], tokens[firsts], words
 

@@ -70,7 +70,9 @@ def _blocks(matrix: np.ndarray) -> Iterator[np.ndarray]:
 
 def _read_pipeline(path: Path) -> VectorTable:
     # Only the vocabulary is read, so a pipeline for another version of spaCy serves too.
-    folder = next((vocab for vocab in (path / "vocab", *path.glob("*/vocab")) if vocab.is_dir()), None)
+    folder = next(
+        (vocab for vocab in (path / "vocab", *path.glob("*/vocab")) if vocab.is_dir()), None
+    )
     if folder is None:
         raise InputError.at(path, None, "not a spaCy pipeline: it has no vocab folder.")
     vectors = Vectors().from_disk(folder, exclude=["strings"])
@@ -95,7 +97,9 @@ def _read_text(path: Path) -> VectorTable:
         width = width or len(fields) - 1
         try:
             # GloVe 840B has a few words with spaces in them, but none that ends in a number.
-            if not 0 < width < len(fields) or (len(fields) > width + 1 and _is_number(fields[-width - 1])):
+            if not 0 < width < len(fields) or (
+                len(fields) > width + 1 and _is_number(fields[-width - 1])
+            ):
                 raise ValueError(f"found {len(fields) - 1}")
             vector = np.array(fields[-width:], dtype=np.float32)
             if not np.isfinite(vector).all():
@@ -122,7 +126,9 @@ def _split_lines(path: Path) -> Iterator[tuple[int, list[str]]]:
             progress = tqdm(lines, desc=path.name, unit=" words", disable=None, leave=False)
             for number, line in enumerate(progress, start=1):
                 if len(line) > MAX_LINE_LENGTH:
-                    raise InputError.at(path, number, f"longer than {MAX_LINE_LENGTH:,} characters.")
+                    raise InputError.at(
+                        path, number, f"longer than {MAX_LINE_LENGTH:,} characters."
+                    )
                 # Not `split()`: a word may be, or hold, a no-break space.
                 if fields := list(filter(None, line.rstrip("\n").replace("\t", " ").split(" "))):
                     yield number, fields

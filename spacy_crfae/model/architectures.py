@@ -78,8 +78,10 @@ def build_crfae(
         features = {name: features[name] for name in sorted(features) if features[name] is not None}
         for name, feature in features.items():
             if not isinstance(feature, Feature):
-                raise InputError(f"The feature '{name}' needs a line such as "
-                                 '@misc = "spacy-crfae.AttributeFeature.v1".')
+                raise InputError(
+                    f"The feature '{name}' needs a line such as "
+                    '@misc = "spacy-crfae.AttributeFeature.v1".'
+                )
     model = _extend(base, reconstruction_loss=loss)
     get_extractor(model).configured = features
     return model

@@ -28,7 +28,9 @@ def loss_terms(network: Network, output: NetworkOutput, targets: Targets) -> dic
     agreeing = log_partition(output.scores, transitions, targets.allowed, targets.lengths)
     terms = {"CRF": (total - agreeing).sum()}
     if len(targets.incorrect.starts):
-        terms["incorrect span"] = _incorrect_span_loss(output.scores, transitions, targets, agreeing)
+        terms["incorrect span"] = _incorrect_span_loss(
+            output.scores, transitions, targets, agreeing
+        )
     if output.reconstruction_loss is not None:
         terms["reconstruction"] = output.reconstruction_loss
     if output.entity_logits is not None and network.settings.similarity:
@@ -50,9 +52,13 @@ def _incorrect_span_loss(
     rows = inside + (first_indices(lengths) - firsts[segments])[owner]
     forced = tags.tag_id(spans.labels[owner], positions)
     allowed[rows] &= np.arange(allowed.shape[1]) == forced[:, None]
-    log_probability = log_partition(scores[tokens], transitions, allowed, lengths) - agreeing[segments]
+    log_probability = (
+        log_partition(scores[tokens], transitions, allowed, lengths) - agreeing[segments]
+    )
     # The bound keeps the loss finite, and its gradient alive, when the model is certain.
-    bounded = log_probability + (log_probability.clamp(max=-1e-6) - log_probability).detach().nan_to_num()
+    bounded = (
+        log_probability + (log_probability.clamp(max=-1e-6) - log_probability).detach().nan_to_num()
+    )
     return -torch.log(-torch.expm1(bounded)).sum()
 
 

@@ -84,5 +84,7 @@ class Network(nn.Module):
         return NetworkOutput(
             scores=self.scorer(torch.cat(scored, dim=1))[kept],
             entity_logits=None if entity_logits is None else entity_logits[kept].float(),
-            reconstruction_loss=self.reconstruction(states, features, runs) if reconstruct else None,
+            reconstruction_loss=self.reconstruction(states, features, runs)
+            if reconstruct
+            else None,
         )

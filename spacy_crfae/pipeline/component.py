@@ -249,7 +249,9 @@ class CRFAEEntityRecognizer(TrainablePipe):
         targets: Targets | None = None,
     ) -> Inputs:
         extractor, training = get_extractor(self.model), targets is not None
-        encoded = inputs.encode(extractor, self._upstream, docs, visible, known.starts, training=training)
+        encoded = inputs.encode(
+            extractor, self._upstream, docs, visible, known.starts, training=training
+        )
         return Inputs(docs=docs, visible=visible, encoded=encoded, targets=targets)
 
     def _label_numbers(self) -> dict[str, int]:
@@ -257,9 +259,13 @@ class CRFAEEntityRecognizer(TrainablePipe):
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         writers = storage.writers(self.cfg, self.model)
-        return srsly.msgpack_dumps({part: write() for part, write in writers.items() if part not in exclude})
+        return srsly.msgpack_dumps(
+            {part: write() for part, write in writers.items() if part not in exclude}
+        )
 
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "CRFAEEntityRecognizer":
+    def from_bytes(
+        self, bytes_data: bytes, *, exclude: Iterable[str] = ()
+    ) -> "CRFAEEntityRecognizer":
         return self._load(srsly.msgpack_loads(bytes_data).__getitem__, exclude)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -269,10 +275,14 @@ class CRFAEEntityRecognizer(TrainablePipe):
                 if part not in exclude:
                     (draft / part).write_bytes(write())
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CRFAEEntityRecognizer":
+    def from_disk(
+        self, path: str | Path, *, exclude: Iterable[str] = ()
+    ) -> "CRFAEEntityRecognizer":
         return self._load(lambda part: (Path(path) / part).read_bytes(), exclude)
 
-    def _load(self, fetch: Callable[[str], bytes], exclude: Iterable[str]) -> "CRFAEEntityRecognizer":
+    def _load(
+        self, fetch: Callable[[str], bytes], exclude: Iterable[str]
+    ) -> "CRFAEEntityRecognizer":
         for part, read in storage.readers(self.cfg, self.model).items():
             if part not in exclude:
                 read(fetch(part))

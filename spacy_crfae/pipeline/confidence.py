@@ -24,12 +24,16 @@ def store_score(doc: Doc, store: str, start: int, end: int, label: str, score: f
 
 
 def clear_scores(doc: Doc, store: str) -> None:
-    for key in [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == ("._.", store)]:
+    for key in [
+        key for key in doc.user_data if isinstance(key, tuple) and key[:2] == ("._.", store)
+    ]:
         del doc.user_data[key]
 
 
 def _stored(span: Span, store: str) -> float | None:
-    return span.doc.user_data.get(("._.", store, span.start_char, span.end_char), {}).get(span.label_)
+    return span.doc.user_data.get(("._.", store, span.start_char, span.end_char), {}).get(
+        span.label_
+    )
 
 
 def _is_entity(span: Span) -> bool:

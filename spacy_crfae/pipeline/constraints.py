@@ -61,7 +61,9 @@ def reserved_tokens(doc: Doc) -> np.ndarray:
     return (iob == IOB_BEGIN) | (iob == IOB_INSIDE)
 
 
-def from_presets(doc: Doc, visible: np.ndarray, labels: dict[str, int], *, overwrite: bool) -> Known:
+def from_presets(
+    doc: Doc, visible: np.ndarray, labels: dict[str, int], *, overwrite: bool
+) -> Known:
     cuts = segments.sentence_starts(doc)
     outside, entities = np.zeros(len(visible), dtype=bool), _NO_SPANS
     if not overwrite and (reserved := reserved_tokens(doc)).any():

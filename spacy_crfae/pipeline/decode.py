@@ -63,5 +63,7 @@ class Distribution:
         positions = np.concatenate(self.visible)
         starts, ends, labels = scored.spans
         bounds = np.searchsorted(starts, np.cumsum([0, *map(len, self.visible)]))
-        moved = Scored(Spans(positions[starts], positions[ends - 1] + 1, labels), scored.probabilities)
+        moved = Scored(
+            Spans(positions[starts], positions[ends - 1] + 1, labels), scored.probabilities
+        )
         return [moved.select(np.arange(first, last)) for first, last in pairwise(bounds)]

@@ -68,7 +68,9 @@ def fit_extractor(
     attrs, everything = _predicted_attrs(features.values()), _read_anything(features.values())
     upstream.forget()
     passages: list[Passage] = []
-    with tqdm(total=len(docs), desc="Reading features", unit=" docs", disable=None, leave=False) as bar:
+    with tqdm(
+        total=len(docs), desc="Reading features", unit=" docs", disable=None, leave=False
+    ) as bar:
         for start in range(0, len(docs), _DOCS_AT_ONCE):
             some = docs[start : start + _DOCS_AT_ONCE]
             visible = list(map(visible_tokens, some))
@@ -113,7 +115,7 @@ def _choose_features(
 def _is_predicted(attr: str, upstream: Upstream, docs: list[Doc]) -> bool:
     # Asked of bare words: tags that only the examples carry would be missing at prediction.
     words = [token.text for doc in docs for token in doc[:200] if not token.is_space]
-    probe = Doc(docs[0].vocab, words=[*words[:200], *"She saw 2 old dogs , twice .".split() * 3])
+    probe = Doc(docs[0].vocab, words=[*words[:200], *["She", "saw", "2", "old", "dogs", ",", "twice", "."] * 3])
     upstream.forget()
     passages = upstream.annotate([probe], [np.arange(len(probe))], {attr}, everything=False)
     return not _never_varies(attr, passages)

@@ -1,9 +1,9 @@
 """The parts of a saved component, as bytes. None of them is a pickle.
 
-    cfg      JSON: the format number, the labels in tag order, and the temperature
-    tables   MessagePack: feature values, gazetteers, and the host vectors' fingerprint
-    model    Thinc's MessagePack: sizes and named tensors
-    vectors  NumPy .npz: the component's own table, or empty
+cfg      JSON: the format number, the labels in tag order, and the temperature
+tables   MessagePack: feature values, gazetteers, and the host vectors' fingerprint
+model    Thinc's MessagePack: sizes and named tensors
+vectors  NumPy .npz: the component's own table, or empty
 """
 
 from collections.abc import Callable

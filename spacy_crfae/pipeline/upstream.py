@@ -74,7 +74,9 @@ class Upstream:
         copies = [docs[i].copy() for i in new.values()]
         if everything:
             copies = _run(self._earlier(), copies)
-        made = self._passages(copies, [visible[i] for i in new.values()], attrs, are_annotated=everything)
+        made = self._passages(
+            copies, [visible[i] for i in new.values()], attrs, are_annotated=everything
+        )
         fresh = {}
         for key, passage in zip(new, made, strict=True):
             if not everything:
