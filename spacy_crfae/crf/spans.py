@@ -25,6 +25,8 @@ def span_probabilities(chain: Chain, spans: Spans) -> np.ndarray:
 
 def likely_spans(chain: Chain, floor: float) -> tuple[Spans, np.ndarray]:
     """Every span and label with a probability of `floor` or more, and those probabilities."""
+    if not floor > 0:
+        raise ValueError(f"expected a floor above 0; got {floor}")
     labels = np.arange(chain.scores.shape[1] // tags.TAGS_PER_LABEL)
     units = chain.marginals[:, tags.tag_id(labels, tags.UNIT)]
     token, label = np.nonzero(units >= floor)

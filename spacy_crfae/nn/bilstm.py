@@ -83,6 +83,8 @@ class _CompiledBiLSTM(torch.autograd.Function):
         inputs, input_weights, state_weights, d_gates, cells, states = ctx.saved_tensors
         d_states = d_states.contiguous().view_as(states)
         _recur(d_gates, cells, d_states, state_weights, ctx.lengths, backward=True)
+        # The kernel overwrote the saved gates, so torch must refuse a second backward pass.
+        torch.autograd.graph.increment_version(d_gates)
 
         # A gate reads the state of its neighbour, unless that is in another run.
         linked = torch.ones(len(inputs) - 1, 1)

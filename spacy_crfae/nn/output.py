@@ -30,7 +30,7 @@ class TagScorer(nn.Module):
 
     def transitions(self) -> Tensor:
         """[tags + 1, tags + 1], -inf where illegal"""
-        moves = self.moves
+        moves: Tensor = self.moves
         if not self.edge_transitions:
             moves = nn.functional.pad(moves[:-1, :-1], (0, 1, 0, 1))
         return moves.masked_fill(~self.legal, -torch.inf)

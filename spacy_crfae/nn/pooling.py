@@ -16,7 +16,7 @@ class DocumentPooling(nn.Module):
         self.hidden = nn.Linear(2 * state_width, width)
 
     def forward(self, states: Tensor, echoes: Tensor) -> Tensor:
-        """[tokens, state width] and group numbers [tokens], each below `tokens` -> [tokens, width]"""
+        """[tokens, state width] and group numbers [tokens], below `tokens` -> [tokens, width]"""
         weights = self.weigh(states).float().sigmoid()
         own = torch.cat([weights * states, weights], dim=1)
         others = torch.zeros_like(own).index_add(0, echoes, own).index_select(0, echoes) - own

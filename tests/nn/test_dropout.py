@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+import torch
+
+from spacy_crfae.nn.dropout import Dropout
+from spacy_crfae.nn.runs import Runs
+
+RUNS = Runs.from_lengths(np.array([3, 2]), torch.device("cpu"))
+
+
+@pytest.mark.parametrize(("locked", "n_masks"), [(True, 2), (False, 5)])
+def test_a_locked_mask_is_shared_within_a_run_only(locked, n_masks):
+    dropped = Dropout(rate=0.75, locked=locked, runs=RUNS)(torch.ones(5, 2000))
+    assert len(dropped.unique(dim=0)) == n_masks
+    assert torch.equal(dropped[0], dropped[2]) == locked
+    assert dropped.unique().tolist() == [0.0, 4.0]
+    assert dropped.mean() == pytest.approx(1.0, abs=0.1)
+
+
+@pytest.mark.parametrize("locked", [True, False])
+def test_a_rate_of_zero_changes_nothing(locked):
+    values = torch.randn(5, 8)
+    assert torch.equal(Dropout(rate=0.0, locked=locked, runs=RUNS)(values), values)

@@ -1,0 +1,157 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from torch.testing import assert_close
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from spacy_crfae.batch import Batch
+from spacy_crfae.model.loss import Targets, loss_terms
+from spacy_crfae.nn.network import Network
+from spacy_crfae.nn.settings import FeatureShape, NetworkSettings, SimilaritySettings, Sizes
+from spacy_crfae.tags import Spans
+
+VARIANTS = ["similarity", "bilstm", "scores"]
+SETTINGS = NetworkSettings(
+    width=5,
+    forget_bias=1.0,
+    word_width=4,
+    word_dropout=0.0,
+    char_width=3,
+    char_filters=4,
+    char_relu=False,
+    char_dropout=False,
+    locked_dropout=True,
+    edge_transitions=True,
+    pooling_width=6,
+)
+SIZES = Sizes(
+    n_labels=1,
+    n_characters=8,
+    n_words=3,
+    vector_width=2,
+    context_width=0,
+    features=(
+        FeatureShape(n_values=3, role="both", weight=1.0, width=2),
+        FeatureShape(n_values=3, role="input", weight=1.0, width=0),
+        FeatureShape(n_values=3, role="target", weight=1.0, width=2, match_weight=6.0),
+    ),
+)
+BATCH = Batch(
+    lengths=np.array([2, 4]),
+    words=np.array([0, 1, 2, 0, 1, 1]),
+    vectors=np.array([[1, 2], [3, 4], [5, 6]], dtype=np.float32) / 10,
+    characters=np.array([[1, 2, 0], [3, 0, 0], [4, 5, 6]]),
+    word_ids=np.array([2, 0, 1]),
+    features=np.array([[0, 1, 2], [1, 2, 0], [2, 0, 1], [0, 0, 0], [1, 1, 1], [2, 2, 2]]),
+    echoes=np.array([0, 1, 2, 0, 1, 1]),
+    sources=np.arange(6),
+    kept=np.arange(6),
+)
+TARGETS = Targets(
+    allowed=np.array([[1, 0, 0, 0, 0], [0, 0, 0, 0, 1], *[[1] * 5] * 4], dtype=bool),
+    lengths=BATCH.lengths,
+    incorrect=Spans.from_triples([(2, 4, 0)]),
+)
+
+
+def make_network(variant=None, **changes):
+    similarity = variant and SimilaritySettings(
+        variant=variant, weight=0.5, filters=4, tag_width=3, position_width=4
+    )
+    return Network(settings=replace(SETTINGS, similarity=similarity, **changes), sizes=SIZES)
+
+
+def backpropagate(network):
+    output = network(BATCH, reconstruct=True)
+    loss = sum(term.float() for term in loss_terms(network, output, TARGETS).values())
+    loss.backward()
+    return loss.detach()
+
+
+def embed(network, dropout=0.0):
+    return network.embed(BATCH, torch.as_tensor(BATCH.features), None, dropout=dropout)
+
+
+def test_the_input_is_vector_spelling_and_input_features():
+    network = make_network()
+    inputs = embed(network)
+    assert inputs.shape == (6, network.embed.width) == (6, 2 + 4 + 2 + 3)
+    assert_close(inputs[:, :2], torch.as_tensor(BATCH.vectors[BATCH.words]))
+    assert_close(inputs[:, -3:], torch.eye(3)[BATCH.features[:, 1]])
+
+
+def test_word_dropout_erases_whole_vectors_and_only_in_training():
+    network = make_network(word_dropout=0.5)
+    whole, dropped = embed(network)[:, :2], embed(network, dropout=0.1)[:, :2]
+    erased = (dropped == 0).all(dim=1)
+    assert whole.all()
+    assert 0 < erased.sum() < 6
+    assert_close(dropped[~erased], whole[~erased])
+
+
+@pytest.mark.parametrize("char_dropout", [True, False])
+def test_characters_are_dropped_only_if_asked(char_dropout):
+    network = make_network(char_dropout=char_dropout)
+    assert torch.equal(embed(network, dropout=0.5), embed(network)) != char_dropout
+
+
+def test_only_kept_tokens_are_scored():
+    network = make_network("similarity")
+    whole, part = network(BATCH), network(replace(BATCH, kept=np.array([1, 4])))
+    assert_close(part.scores, whole.scores[[1, 4]])
+    assert_close(part.entity_logits, whole.entity_logits[[1, 4]])
+
+
+@pytest.mark.parametrize("variant", [None, *VARIANTS])
+def test_every_parameter_gets_a_gradient(variant):
+    network = make_network(variant)
+    backpropagate(network)
+    assert [name for name, value in network.named_parameters() if not value.grad.any()] == []
+
+
+class DeviceRecorder(TorchDispatchMode):
+    """Notes the operations that mix devices. The meta device lets some pass that CUDA refuses."""
+
+    def __init__(self):
+        super().__init__()
+        self.mixed = []
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        flat = [item for arg in args for item in (arg if isinstance(arg, list) else [arg])]
+        devices = {item.device for item in flat if torch.is_tensor(item) and item.dim()}
+        takes_host_indices = function.__name__.startswith(("index.", "index_put"))
+        if len(devices) > 1 and not takes_host_indices:
+            self.mixed.append(function.__name__)
+        return function(*args, **(kwargs or {}))
+
+
+@pytest.mark.parametrize(
+    ("variant", "changes"),
+    [
+        ("similarity", {"word_dropout": 0.1, "char_dropout": True, "edge_transitions": False}),
+        ("bilstm", {"locked_dropout": False, "reconstruction_loss": "sigmoid"}),
+    ],
+)
+def test_training_keeps_every_tensor_on_the_networks_device(variant, changes):
+    network = make_network(variant, **changes).to("meta")
+    network.scorer = network.scorer.with_new_label()
+    targets = replace(TARGETS, allowed=np.pad(TARGETS.allowed, ((0, 0), (0, 4))))
+    with DeviceRecorder() as recorder:
+        terms = loss_terms(network, network(BATCH, dropout=0.5, reconstruct=True), targets)
+        sum(terms.values()).backward()
+    assert recorder.mixed == []
+    assert all(parameter.grad.is_meta for parameter in network.parameters())
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_gpu_gives_the_loss_and_gradients_of_the_cpu(variant):
+    on_cpu, on_gpu = make_network(variant), make_network(variant).cuda()
+    on_gpu.load_state_dict(on_cpu.state_dict())
+    results = [
+        [backpropagate(network), *(parameter.grad for parameter in network.parameters())]
+        for network in (on_cpu, on_gpu)
+    ]
+    assert_close(*results, check_device=False, atol=5e-3, rtol=5e-3)  # cuDNN may use TF32

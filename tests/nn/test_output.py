@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+import torch
+from torch.testing import assert_close
+
+from spacy_crfae import tags
+from spacy_crfae.crf.chain import Chain
+from spacy_crfae.nn.output import TagScorer
+
+
+def random_scorer(n_labels, *, edge_transitions=True):
+    scorer = TagScorer(width=5, n_labels=n_labels, edge_transitions=edge_transitions)
+    for parameter in scorer.parameters():
+        torch.nn.init.normal_(parameter)
+    return scorer.requires_grad_(False)
+
+
+@torch.no_grad()
+def distribution(scorer, states):
+    scores = scorer(states).numpy()
+    return Chain(
+        scores=scores,
+        transitions=scorer.transitions().numpy(),
+        allowed=np.ones(scores.shape, dtype=bool),
+        lengths=np.array([1, 2, 17, 40]),
+    )
+
+
+def test_exactly_the_illegal_transitions_are_impossible():
+    assert np.array_equal(random_scorer(2).transitions().isfinite(), tags.legal_transitions(2))
+
+
+def test_without_edge_transitions_the_edges_score_nothing_but_still_forbid():
+    transitions = random_scorer(1, edge_transitions=False).transitions()
+    assert transitions[-1, :-1].tolist() == [0, 0, -np.inf, -np.inf, 0]  # O, B, I, L, U
+    assert transitions[:-1, -1].tolist() == [0, -np.inf, -np.inf, 0, 0]
+
+
+@pytest.mark.parametrize("n_labels", [0, 2])
+@pytest.mark.parametrize("edge_transitions", [True, False])
+def test_a_new_label_leaves_predictions_as_they_were(n_labels, edge_transitions):
+    scorer, states = random_scorer(n_labels, edge_transitions=edge_transitions), torch.randn(60, 5)
+    grown = scorer.with_new_label()
+    before, after = distribution(scorer, states), distribution(grown, states)
+    old = list(range(tags.count_tags(n_labels)))
+    assert after.scores.shape[1] == tags.count_tags(n_labels + 1)
+    assert after.best_path().tolist() == before.best_path().tolist()
+    assert_close(after.marginals[:, old], before.marginals, atol=1e-3, rtol=0)
+    assert_close(grown.transitions()[[*old, -1]][:, [*old, -1]], scorer.transitions())
+    assert all(parameter.requires_grad for parameter in grown.parameters())
