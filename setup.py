@@ -5,6 +5,7 @@ from setuptools import Extension, find_packages, setup
 
 # No -march flag: the kernels choose their vector instructions at run time.
 FLAGS = ["-O3", "-fno-trapping-math", "-ffp-contract=fast"]
+HEADERS = {"crf": [], "matmul": ["_product.h"], "nn": ["_lstm.h", "_lstm_steps.h"]}
 
 extensions = cythonize(
     [
@@ -14,7 +15,7 @@ extensions = cythonize(
             depends=[f"spacy_crfae/{package}/{header}" for header in headers],
             extra_compile_args=FLAGS,
         )
-        for package, headers in {"crf": [], "nn": ["_lstm.h", "_lstm_steps.h"]}.items()
+        for package, headers in HEADERS.items()
     ]
 )
 for extension in extensions:

@@ -40,32 +40,44 @@ async def fetch_from_conda_forge(name: str, version: str, packages: Path) -> Non
             shutil.move(entry, packages)
 
 
+def install(pipeline: str) -> None:
+    name, version = pipeline.rsplit("-", 1)
+    if importlib.util.find_spec(name) is None:
+        site_packages = Path(sysconfig.get_path("purelib"))
+        with tempfile.TemporaryDirectory(dir=site_packages) as scratch:
+            packages = Path(scratch) / "packages"
+            packages.mkdir()
+            fetch(name, version, packages)
+            for entry in packages.glob(f"{name}*"):
+                entry.rename(site_packages / entry.name)
+
+
+def keep_as_folder(target: Path) -> None:
+    """Unlike installed pipelines, several versions of one can be kept this way."""
+    name, version = target.name.rsplit("-", 1)
+    with atomic_output(target) as draft:
+        packages = draft.with_name("packages")
+        packages.mkdir()
+        fetch(name, version, packages)
+        (packages / name / target.name).rename(draft)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pipelines", nargs="+", metavar="NAME-VERSION")
+    parser.add_argument("pipelines", nargs="*", metavar="NAME-VERSION", help="to install")
     parser.add_argument(
-        "--folder",
+        "--sources",
+        nargs="+",
         type=Path,
-        help="keep each in FOLDER/NAME-VERSION instead of installing it, so versions can coexist",
+        default=[],
+        help="sources of vectors; those of the form downloads/NAME-VERSION are fetched if absent",
     )
     arguments = parser.parse_args()
-    site_packages = Path(sysconfig.get_path("purelib"))
     for pipeline in arguments.pipelines:
-        name, version = pipeline.rsplit("-", 1)
-        if arguments.folder:
-            if not (arguments.folder / pipeline).exists():
-                with atomic_output(arguments.folder / pipeline) as draft:
-                    packages = draft.with_name("packages")
-                    packages.mkdir()
-                    fetch(name, version, packages)
-                    (packages / name / pipeline).rename(draft)
-        elif importlib.util.find_spec(name) is None:
-            with tempfile.TemporaryDirectory(dir=site_packages) as scratch:
-                packages = Path(scratch) / "packages"
-                packages.mkdir()
-                fetch(name, version, packages)
-                for entry in packages.glob(f"{name}*"):
-                    entry.rename(site_packages / entry.name)
+        install(pipeline)
+    for source in arguments.sources:
+        if source.match("downloads/*-*") and not source.exists():
+            keep_as_folder(source)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,16 @@
 """Every `spacy` command imports this package, so commands import their work lazily."""
 
-from spacy_crfae.cli import check, convert
+from spacy_crfae.cli import calibrate, check, config, convert, evaluate, teach, train, vectors
 from spacy_crfae.cli.group import app
 
-__all__ = ["app", "check", "convert"]
+__all__ = [
+    "app",
+    "calibrate",
+    "check",
+    "config",
+    "convert",
+    "evaluate",
+    "teach",
+    "train",
+    "vectors",
+]

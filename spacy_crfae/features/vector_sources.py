@@ -39,7 +39,8 @@ def join_tables(
 ) -> VectorTable:
     """Put the tables side by side, and optionally project them onto `width` principal axes.
 
-    `max_rows` keeps the rows that stand earliest in any table: tables list frequent words first.
+    Rows follow the first table's order, then the second's, and `max_rows` keeps the earliest.
+    Most tables list frequent words first.
     """
     full_width = sum(table.width for table in tables)
     if width and width > full_width:
@@ -48,7 +49,7 @@ def join_tables(
     found = np.stack([table.find(words) for table in tables], axis=1)  # [words, tables]
     sources, row_of_word = np.unique(found, axis=0, return_inverse=True)
     ranks = np.where(sources, sources, np.iinfo(sources.dtype).max)
-    order = np.lexsort((ranks.max(axis=1), ranks.min(axis=1)))
+    order = np.lexsort(ranks.T[::-1])
     sources, row_of_word = sources[order][:max_rows], np.argsort(order)[row_of_word.ravel()]
 
     def joined(rows: np.ndarray) -> np.ndarray:
@@ -88,7 +89,7 @@ def _read_pipeline(path: Path) -> VectorTable:
 
 def _read_text(path: Path) -> VectorTable:
     rows: dict[str, int] = {}
-    vectors = []
+    vectors: list[np.ndarray] = []
     width = promised = None
     for number, fields in _split_lines(path):
         if width is None and len(fields) == 2 and all(field.isdigit() for field in fields):

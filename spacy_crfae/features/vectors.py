@@ -16,7 +16,8 @@ from thinc.api import to_numpy
 from spacy_crfae.errors import InputError
 
 TABLE_FORMAT = 1
-# The deviation of a dimension, which puts any table on a par with the network's other inputs.
+# The root mean square of every vector. In most tables a vector's length says only how frequent
+# its word is, and would make rare names faint beside the network's other inputs.
 DEVIATION = 0.5
 _INT8_MAX = 127
 
@@ -34,13 +35,11 @@ class VectorTable:
     @classmethod
     def build(cls, rows: dict[str, int], blocks: Iterable[np.ndarray]) -> "VectorTable":
         """`blocks` are slices of a float matrix, and `rows` maps each word to its row there."""
-        codes, scales, squares = [], [], 0.0
-        for block in blocks:
+        codes, scales = [], []
+        for block in map(_evened, blocks):
             scale = np.abs(block).max(axis=1) / _INT8_MAX
             codes.append(np.rint(block / np.where(scale, scale, 1)[:, None]).astype(np.int8))
             scales.append(scale)
-            squares += float(np.square(block, dtype=np.float64).sum())
-        deviation = np.sqrt(squares / sum(block.size for block in codes)) or 1.0
         words = [word for word in rows if "\n" not in word]
         keys = _string_ids(words)
         order = np.argsort(keys)
@@ -49,7 +48,7 @@ class VectorTable:
             rows=np.array([rows[word] + 1 for word in words], dtype=np.int32)[order],
             spellings=np.frombuffer("\n".join(words[i] for i in order).encode(), dtype=np.uint8),
             codes=np.concatenate([np.zeros_like(codes[0][:1]), *codes]),
-            scales=(np.concatenate([[0], *scales]) * DEVIATION / deviation).astype(np.float32),
+            scales=np.concatenate([[0], *scales]).astype(np.float32),
         )
 
     @property
@@ -99,16 +98,13 @@ class VectorTable:
 class HostVectors:
     """The vectors of each Doc's own vocabulary, which must be the ones that training saw."""
 
-    def __init__(self, *, width: int, scale: float, fingerprint: str) -> None:
-        self.width, self.scale, self.fingerprint = width, scale, fingerprint
+    def __init__(self, *, width: int, fingerprint: str) -> None:
+        self.width, self.fingerprint = width, fingerprint
         self._verified: Any = None  # the matrix that last matched the fingerprint
 
     @classmethod
     def from_vocab(cls, vocab: Vocab) -> "HostVectors":
-        vectors: Any = vocab.vectors
-        sample = to_numpy(vectors.data[:: max(1, vectors.shape[0] // 50_000)])
-        scale = DEVIATION / (float(np.sqrt(np.square(sample).mean())) or 1.0)
-        return cls(width=vectors.shape[1], scale=scale, fingerprint=_fingerprint(vocab))
+        return cls(width=vocab.vectors_length, fingerprint=_fingerprint(vocab))
 
     def lookup(self, words: list[str], vocab: Vocab) -> np.ndarray:
         """float32 [words, width]"""
@@ -122,22 +118,27 @@ class HostVectors:
                 )
             self._verified = vectors.data
         if vectors.mode == "floret":
-            return to_numpy(vectors.get_batch(words)) * np.float32(self.scale)
+            return _evened(to_numpy(vectors.get_batch(words)))
         rows = _find_any_case(words, lambda some: to_numpy(vectors.find(keys=some)) + 1)
-        return to_numpy(vectors.data[rows - 1]) * ((rows > 0) * np.float32(self.scale))[:, None]
+        return _evened(to_numpy(vectors.data[rows - 1]) * (rows > 0)[:, None])
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_verified": None}
 
     def to_dict(self) -> dict[str, Any]:
-        return {"width": self.width, "scale": self.scale, "fingerprint": self.fingerprint}
+        return {"width": self.width, "fingerprint": self.fingerprint}
+
+
+def _evened(vectors: np.ndarray) -> np.ndarray:
+    sizes = np.sqrt(np.square(vectors, dtype=np.float64).mean(axis=1, keepdims=True))
+    return (vectors * (DEVIATION / np.where(sizes, sizes, 1))).astype(np.float32)
 
 
 def _fingerprint(vocab: Vocab) -> str:
     vectors: Any = vocab.vectors
     pairs = np.array(list(vectors.key2row.items()), dtype=np.uint64).reshape(-1, 2)
-    checksum = zlib.crc32(pairs[np.argsort(pairs[:, 0])].ravel())
-    checksum = zlib.crc32(np.ascontiguousarray(to_numpy(vectors.data)).ravel(), checksum)
+    checksum = zlib.crc32(pairs[np.argsort(pairs[:, 0])].ravel().data)
+    checksum = zlib.crc32(np.ascontiguousarray(to_numpy(vectors.data)).ravel().data, checksum)
     return f"{vectors.shape[0]}x{vectors.shape[1]}:{checksum:08x}"
 
 

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The default build of torch for Linux brings gigabytes of CUDA libraries.
+CPU_TORCH ?= torch==2.13.0+cpu --extra-index-url https://download.pytorch.org/whl/cpu
+KERNELS := $(wildcard spacy_crfae/*/*.pyx spacy_crfae/*/*.h)
+
+.PHONY: run test install
+
+# For example: make run VARS="--vars.corpus wnut17 --vars.config sac"
+run: install
+	$(BIN)/spacy project run all . $(VARS)
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+install: .venv/.installed
+
+.venv/.created:
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11" * (sys.version_info < (3, 11)) or None)'
+	$(PYTHON) -m venv .venv
+	nvidia-smi >/dev/null 2>&1 || $(BIN)/pip install --no-deps --retries 1 --timeout 20 $(CPU_TORCH) \
+		|| echo "Found no separate CPU build of torch, so the default one is used."
+	touch $@
+
+.venv/.installed: .venv/.created pyproject.toml setup.py $(KERNELS)
+	$(BIN)/pip install --editable ".[project,test]"
+	$(BIN)/python scripts/install_english.py en_core_web_sm-3.8.0
+	touch $@

@@ -1,0 +1,112 @@
+title: "Entity recognition with crfae_ner"
+description: "Train, calibrate, evaluate and package a pipeline. docs/project.md has the details."
+
+vars:
+  # starter, wnut17, conll2003, ontonotes, or a name for your own corpus in data_dir.
+  corpus: "starter"
+  data_dir: ""
+  # How to read an unusual corpus, such as "--encoding cp1252". See docs/data.md.
+  read_options: ""
+  lang: "en"
+  # A preset in configs/.
+  config: "crfae"
+  # Pipelines or text files. Those under downloads/ are fetched.
+  vectors: "downloads/en_core_web_lg-3.5.0 downloads/en_core_web_lg-3.8.0"
+  vector_options: "--width 300"
+  gpu: -1
+  seed: 0
+  version: "0.1.0"
+
+directories: ["corpus", "packages", "training", "vectors"]
+
+workflows:
+  all: [fetch, convert, vectors, check, configure, train, calibrate, package, evaluate]
+
+commands:
+  - name: fetch
+    help: "Check that the corpus is there, and download it if it is public"
+    script:
+      - 'python scripts/prepare_corpus.py fetch ${vars.corpus} "--data-dir=${vars.data_dir}"'
+
+  - name: convert
+    help: "Convert the corpus to .spacy files"
+    script:
+      - >-
+        python scripts/prepare_corpus.py convert ${vars.corpus} "--data-dir=${vars.data_dir}"
+        --lang ${vars.lang} ${vars.read_options}
+
+  - name: vectors
+    help: "Build the table of word vectors"
+    script:
+      - "python scripts/install_english.py --sources ${vars.vectors}"
+      - "python -m spacy crfae vectors ${vars.vectors} ${vars.vector_options} --output vectors/table.npz"
+    outputs:
+      - "vectors/table.npz"
+
+  - name: check
+    help: "Look for faults in the annotation"
+    script:
+      - >-
+        python -m spacy crfae check corpus/${vars.corpus}/train.spacy corpus/${vars.corpus}/dev.spacy
+        --lang ${vars.lang} --vectors vectors/table.npz
+    deps:
+      - "corpus/${vars.corpus}/train.spacy"
+      - "vectors/table.npz"
+
+  - name: configure
+    help: "Fit the preset's number of steps to the corpus"
+    script:
+      - >-
+        python -m spacy crfae config ${vars.config} --lang ${vars.lang}
+        --train corpus/${vars.corpus}/train.spacy
+        --output training/${vars.corpus}/${vars.config}/config.cfg
+    deps:
+      - "corpus/${vars.corpus}/train.spacy"
+
+  - name: train
+    help: "Train, and keep the checkpoint that is best on dev"
+    script:
+      - >-
+        python -m spacy train training/${vars.corpus}/${vars.config}/config.cfg
+        --output training/${vars.corpus}/${vars.config}
+        --paths.train corpus/${vars.corpus}/train.spacy --paths.dev corpus/${vars.corpus}/dev.spacy
+        --paths.vectors vectors/table.npz --system.seed ${vars.seed} --gpu-id ${vars.gpu}
+    deps:
+      - "training/${vars.corpus}/${vars.config}/config.cfg"
+      - "corpus/${vars.corpus}/train.spacy"
+      - "corpus/${vars.corpus}/dev.spacy"
+      - "vectors/table.npz"
+    outputs:
+      # The weights alone: calibrating changes the folder, which would make this step run again.
+      - "training/${vars.corpus}/${vars.config}/model-best/crfae_ner/model"
+
+  - name: calibrate
+    help: "Fit the temperature of the confidences on dev"
+    script:
+      - >-
+        python -m spacy crfae calibrate training/${vars.corpus}/${vars.config}/model-best
+        corpus/${vars.corpus}/dev.spacy
+    deps:
+      - "training/${vars.corpus}/${vars.config}/model-best"
+
+  - name: package
+    help: "Build an installable wheel under packages/"
+    script:
+      - >-
+        python -m spacy package training/${vars.corpus}/${vars.config}/model-best packages
+        --name ${vars.config}_${vars.corpus} --version ${vars.version} --build wheel --force
+    deps:
+      - "training/${vars.corpus}/${vars.config}/model-best"
+    outputs:
+      - "packages/${vars.lang}_${vars.config}_${vars.corpus}-${vars.version}/dist"
+
+  - name: evaluate
+    help: "Score on test, and tag a few sentences"
+    script:
+      - >-
+        python -m spacy crfae evaluate training/${vars.corpus}/${vars.config}/model-best
+        corpus/${vars.corpus}/test.spacy --gpu-id ${vars.gpu}
+        --output training/${vars.corpus}/${vars.config}/metrics.json
+      - "python scripts/show_entities.py training/${vars.corpus}/${vars.config}/model-best ${vars.corpus}"
+    deps:
+      - "training/${vars.corpus}/${vars.config}/model-best"

@@ -1,0 +1,59 @@
+"""`spacy crfae config`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_crfae.atomic import atomic_output
+from spacy_crfae.cli.group import command
+from spacy_crfae.cli.options import Steps
+from spacy_crfae.cli.read_options import (
+    Lang,
+    ReadOptions,
+    blank_pipeline,
+    read_with_progress,
+    with_read_options,
+)
+from spacy_crfae.errors import InputError
+
+
+@command("config")
+@with_read_options
+def config(
+    preset: Annotated[
+        str, typer.Argument(metavar="PRESET", help="Such as crfae, sac, crfae_sac or baseline.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The file to write. Printed if left out.")
+    ] = None,
+    train: Annotated[
+        Path | None, typer.Option(help="A training corpus, to fit the number of steps to.")
+    ] = None,
+    steps: Steps = None,
+    lang: Lang = "en",
+    *,
+    read_options: ReadOptions,
+) -> None:
+    """Write out a preset: a config for `spacy train`."""
+    from spacy_crfae.corpus.report import Report
+    from spacy_crfae.workflow import presets
+
+    if steps and not train:
+        raise InputError("--steps needs --train. Or pass --training.max_steps to `spacy train`.")
+    nlp = blank_pipeline(lang)
+    adapted, notes = presets.load_preset(preset, lang)
+    if train:
+        size = presets.measure(read_with_progress(train, nlp, read_options, Report()))
+        notes.append(presets.fit_to_corpus(adapted, size, steps=steps))
+    for note in notes:
+        typer.echo(note, err=True)
+    # An unchanged preset keeps its comments.
+    is_changed = notes or lang != "en"
+    text = adapted.to_str(interpolate=False) + "\n" if is_changed else presets.preset_text(preset)
+    if output is None:
+        typer.echo(text, nl=False)
+        return
+    with atomic_output(output) as draft:
+        draft.write_text(text, encoding="utf-8")
+    typer.echo(f"Wrote {output}")

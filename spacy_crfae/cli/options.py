@@ -1,0 +1,29 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Model = Annotated[str, typer.Argument(metavar="MODEL", help="A pipeline's folder or package.")]
+Component = Annotated[
+    str | None, typer.Option(help="The component's name, if the pipeline has several of ours.")
+]
+OutputFolder = Annotated[
+    Path, typer.Option("--output", "-o", help="The folder to leave model-best in.")
+]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace an earlier model in the output folder.")
+]
+Dev = Annotated[
+    Path | None,
+    typer.Option(help="Annotation for choosing the checkpoint. Split off if left out."),
+]
+Steps = Annotated[
+    int | None, typer.Option(min=1, help="Training steps. Fitted to the corpus if left out.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The random seed of training.")]
+GpuId = Annotated[int, typer.Option("--gpu-id", "-g", help="A GPU's number, or -1 for the CPU.")]
+Code = Annotated[
+    Path | None, typer.Option("--code", "-c", help="A Python file of registered functions.")
+]

@@ -1,0 +1,56 @@
+"""A pipeline's entity scores on gold data."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.language import Language
+from spacy.scorer import get_ner_prf
+from spacy.training import Example
+from tqdm import tqdm
+
+from spacy_crfae.atomic import atomic_output
+from spacy_crfae.evaluation.calibration import calibration_error, judge
+
+FORMAT = 1
+
+
+def score_pipeline(nlp: Language, examples: list[Example]) -> dict[str, Any]:
+    """spaCy's `ents_*` scores, gold counts, and the calibration error of crfae_ner's entities."""
+    docs = nlp.pipe(example.predicted.copy() for example in examples)
+    progress = tqdm(docs, total=len(examples), unit=" docs", disable=None, leave=False)
+    tagged = [Example(doc, eg.reference) for doc, eg in zip(progress, examples, strict=True)]
+    judged = []
+    for example in tagged:
+        spans = [span for span in example.predicted.ents if span._.crfae_score is not None]
+        verdicts = judge(example, [(span.start, span.end, span.label_) for span in spans])
+        pairs = zip(spans, verdicts, strict=True)
+        judged += [(span._.crfae_score, verdict) for span, verdict in pairs if verdict is not None]
+    counts = Counter(span.label_ for example in examples for span in example.reference.ents)
+    return {
+        **get_ner_prf(tagged),
+        "ents_gold_counts": dict(counts),
+        "ents_calibration_error": calibration_error(*np.array(judged).T) if judged else None,
+    }
+
+
+def score_table(scores: dict[str, Any]) -> str:
+    counts = scores["ents_gold_counts"]
+    by_label = sorted((scores["ents_per_type"] or {}).items())
+    rows = [(label, prf, counts.get(label, 0)) for label, prf in by_label]
+    rows.append(("All", {key: scores[f"ents_{key}"] or 0 for key in "prf"}, sum(counts.values())))
+    width = max(len("Label"), *(len(label) for label, _, _ in rows))
+    lines = [f"{'Label':{width}}{'Precision':>11}{'Recall':>11}{'F1':>11}{'Entities':>11}"]
+    for label, prf, count in rows:
+        figures = "".join(f"{100 * prf[key]:11.2f}" for key in "prf")
+        lines.append(f"{label:{width}}{figures}{count:11,}")
+    if (error := scores["ents_calibration_error"]) is not None:
+        lines.append(f"Expected calibration error: {error:.3f}")
+    return "\n".join(lines)
+
+
+def write_scores(scores: dict[str, Any], path: Path) -> None:
+    with atomic_output(path) as draft:
+        srsly.write_json(draft, {"format": FORMAT, **scores})

@@ -1,0 +1,95 @@
+"""The training configs that ship with the package, and their fitting to a corpus."""
+
+import math
+from collections.abc import Iterable
+from importlib import resources
+from typing import Any
+
+from spacy import util
+from spacy.tokens import Doc
+from thinc.api import Config
+
+from spacy_crfae.corpus.report import Counts
+from spacy_crfae.errors import InputError
+
+TAGGER_SOURCE = "en_core_web_sm"
+_EVALUATIONS = 10
+_WARM_UP_SHARE = 0.03
+
+
+def preset_names() -> list[str]:
+    files = resources.files("spacy_crfae.configs").iterdir()
+    return sorted(file.name.removesuffix(".cfg") for file in files if file.name.endswith(".cfg"))
+
+
+def preset_text(name: str) -> str:
+    if name not in preset_names():
+        raise InputError(f"There is no preset '{name}'. Use one of {', '.join(preset_names())}.")
+    return (resources.files("spacy_crfae.configs") / f"{name}.cfg").read_text(encoding="utf-8")
+
+
+def load_preset(name: str, lang: str = "en") -> tuple[Config, list[str]]:
+    """The preset, less what the language or the installed data rule out, and a note of each."""
+    config = util.load_config_from_str(preset_text(name), interpolate=False)
+    config["nlp"]["lang"] = lang
+    features, notes = _features(config["components"]["crfae_ner"]["model"]), []
+    if "tagger" in config["components"] and not (lang == "en" and util.is_package(TAGGER_SOURCE)):
+        del config["components"]["tagger"], features["tag"]
+        config["nlp"]["pipeline"].remove("tagger")
+        del config["training"]["frozen_components"], config["training"]["score_weights"]
+        cause = f"{TAGGER_SOURCE} is not installed" if lang == "en" else "its tagger is English"
+        notes.append(f"Left out the preset's part-of-speech feature: {cause}.")
+    if lang != "en" and features.pop("gazetteer", None):
+        notes.append("Left out the preset's gazetteer, which is English.")
+    return config, notes
+
+
+def measure(docs: Iterable[Doc]) -> Counts:
+    counts = Counts()
+    for doc in docs:
+        counts.add(doc)
+    return counts
+
+
+def fit_to_corpus(config: Config, size: Counts, *, steps: int | None = None) -> str:
+    """Set the batch size, the number of steps and how often to evaluate, and describe them."""
+    training = config["training"]
+    batcher = training["batcher"]
+    if batcher["@batchers"] == "spacy.batch_by_words.v1":
+        # A small corpus needs many more passes than a large one, and smaller batches.
+        batcher["size"] = min(max(round(size.tokens / 100), 200), batcher["size"])
+        config["corpora"]["train"]["max_length"] = batcher["size"]
+        steps_per_epoch = math.ceil(size.tokens / batcher["size"])
+        epochs = 20 * (200_000 / size.tokens) ** 0.3
+        steps = steps or _EVALUATIONS * math.ceil(epochs * steps_per_epoch / _EVALUATIONS)
+        training["optimizer"]["learn_rate"]["warmup_steps"] = math.ceil(_WARM_UP_SHARE * steps)
+        evaluations = _EVALUATIONS
+    else:  # the papers count sentences and epochs
+        steps_per_epoch = math.ceil(size.sentences / batcher["size"])
+        steps = steps or training["max_epochs"] * steps_per_epoch
+        evaluations = math.ceil(steps / steps_per_epoch)
+        training["max_epochs"] = 0
+    # spaCy evaluates only at multiples of the frequency, so the last step must be one.
+    training["eval_frequency"] = math.ceil(steps / evaluations)
+    training["max_steps"] = training["eval_frequency"] * math.ceil(
+        steps / training["eval_frequency"]
+    )
+    return f"Training takes {training['max_steps']:,} steps for {size.tokens:,} words."
+
+
+def installed_vectors(lang: str) -> str | None:
+    """The installed pipeline of this language with the largest table of word vectors."""
+    sizes = {}
+    for name in util.get_installed_models():
+        meta = util.get_model_meta(util.get_package_path(name))
+        vectors = meta.get("vectors", {})
+        # Floret vectors have no word list to copy.
+        if meta["lang"] == lang and vectors.get("vectors") and vectors.get("mode") != "floret":
+            sizes[name] = vectors["vectors"]
+    return max(sorted(sizes), key=sizes.__getitem__, default=None)
+
+
+def _features(model: dict[str, Any]) -> dict[str, Any]:
+    while "features" not in model and "base" in model:
+        model = model["base"]
+    return model.get("features", {})
