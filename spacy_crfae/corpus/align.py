@@ -19,16 +19,21 @@ CUT_TOKEN_FAULT = "span that cuts through a token"
 _MISSING, _OUTSIDE = 0, 2
 # spaCy's tokenizer takes quadratic time over a run of punctuation.
 MAX_PUNCTUATION_RUN = 1_000
-_LONG_PUNCTUATION_RUN = re.compile(rf"(?<![^\w\s])[^\w\s]{{{MAX_PUNCTUATION_RUN + 1}}}")
+_MARK = r"(?:[^\w\s]|_)"
+_LONG_PUNCTUATION_RUN = re.compile(rf"(?<!{_MARK}){_MARK}{{{MAX_PUNCTUATION_RUN + 1}}}")
+
+
+def stalls_tokenizer(text: str, nlp: Language) -> bool:
+    return isinstance(nlp.tokenizer, Tokenizer) and bool(_LONG_PUNCTUATION_RUN.search(text))
 
 
 def docs_from_texts(
     records: Iterable[SpannedText], nlp: Language, file: SourceFile
 ) -> Iterator[SourcedDoc]:
     for record in records:
-        if record.text.strip() or record.entities:
-            doc = _tokenize(record, nlp, file)
-            _Aligner(doc, record, file).annotate()
+        doc = _tokenize(record, nlp, file)
+        _Aligner(doc, record, file).annotate()
+        if record.text.strip():
             yield SourcedDoc(doc, record.place)
         else:
             file.skip(record.place, "record with no text")
@@ -41,15 +46,15 @@ def _tokenize(record: SpannedText, nlp: Language, file: SourceFile) -> Doc:
             f"the text is longer than spaCy's limit of {nlp.max_length:,} characters. "
             "Split it into shorter documents."
         )
-    if record.words:
+    if record.words and text:
         try:
-            words, spaces = get_words_and_spaces(record.words, text)
+            words, spaces = get_words_and_spaces(list(filter(None, record.words)), text)
         except ValueError:
             pass  # Word pieces do not spell the text, and the offsets do not need them.
         else:
             file.note("with the file's own tokens")
             return Doc(nlp.vocab, words=words, spaces=spaces)
-    if isinstance(nlp.tokenizer, Tokenizer) and _LONG_PUNCTUATION_RUN.search(text):
+    if stalls_tokenizer(text, nlp):
         raise record.place.error(
             f"the text has more than the limit of {MAX_PUNCTUATION_RUN:,} punctuation marks or "
             "symbols in a row. Remove them, or put spaces between them."

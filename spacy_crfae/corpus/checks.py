@@ -9,12 +9,13 @@ import numpy
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from spacy_crfae.corpus.align import CUT_TOKEN_FAULT
+from spacy_crfae.corpus.align import CUT_TOKEN_FAULT, stalls_tokenizer
 from spacy_crfae.corpus.conflicts import find_conflicts
 from spacy_crfae.corpus.report import Counts, Report, counted
 from spacy_crfae.corpus.source import shown
 
 RARE_LABEL_COUNT = 50
+LONG_SENTENCE = 500
 EXAMPLES_SHOWN = 5
 
 
@@ -78,6 +79,7 @@ def check_corpus(
         for doc in docs:
             counts[name].add(doc)
         findings += _check_size(name, counts[name])
+        findings += _check_sentence_length(name, counts[name])
         findings += _check_sentence_bounds(name, docs)
         findings += _check_token_bounds(name, docs, nlp) if nlp else ()
     for report in reports:
@@ -105,6 +107,14 @@ def _check_size(split: str, counts: Counts) -> Iterator[Finding]:
             f"every sentence in {split} is one token long. Leave blank lines only between "
             "sentences.",
             ruins_training=True,
+        )
+
+
+def _check_sentence_length(split: str, counts: Counts) -> Iterator[Finding]:
+    if counts.has_sentence_bounds and counts.tokens > LONG_SENTENCE * counts.sentences:
+        yield Finding(
+            f"sentences in {split} are {counts.tokens // counts.sentences:,} tokens long on "
+            "average. Check that blank lines or a column of sentence ids part them."
         )
 
 
@@ -158,7 +168,7 @@ def _check_sentence_bounds(split: str, docs: Sequence[Doc]) -> Iterator[Finding]
 def _check_token_bounds(split: str, docs: Sequence[Doc], nlp: Language) -> Iterator[Finding]:
     misaligned = []
     for doc in docs:
-        if entities := doc.ents:
+        if (entities := doc.ents) and not stalls_tokenizer(doc.text, nlp):
             tokens = nlp.tokenizer(doc.text)
             starts = {token.idx for token in tokens}
             ends = {token.idx + len(token) for token in tokens}

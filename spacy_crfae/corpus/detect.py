@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from spacy_crfae.corpus.formats import (
+    brat,
     conllu,
     doccano,
     hugging_face,
@@ -50,7 +51,7 @@ def detect_format(file: SourceFile) -> str:
         raise file.error(None, f"{suffix} files cannot be read. {_EXPORT_AS[suffix]}")
     if suffix == ".spacy":
         return "spacy"
-    if suffix == ".ann" or (suffix == ".txt" and path.with_suffix(".ann").is_file()):
+    if suffix == ".ann" or (suffix == ".txt" and brat.partner(path, ".ann").is_file()):
         return "brat"
     if suffix in (".json", ".jsonl", ".ndjson"):
         return JSON

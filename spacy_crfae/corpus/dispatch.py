@@ -11,6 +11,7 @@ from spacy_crfae.corpus.json_records import read_json_records
 from spacy_crfae.corpus.records import SourcedDoc
 from spacy_crfae.corpus.sentences import docs_from_sentences
 from spacy_crfae.corpus.source import SourceFile
+from spacy_crfae.corpus.span_keys import requiring_tag_key
 
 _TOKEN_TO_A_LINE = {
     "columns": columns.read,
@@ -33,7 +34,7 @@ def read_file(file: SourceFile, nlp: Language) -> Iterator[SourcedDoc]:
 
 
 def _read_json(name: str, file: SourceFile, nlp: Language) -> Iterator[SourcedDoc]:
-    records = read_json_records(file)
+    records = requiring_tag_key(read_json_records(file), file)
     if name == JSON:
         name, records = detect_json_format(records, file)
         if name == JSON:

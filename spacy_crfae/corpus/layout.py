@@ -6,13 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spacy_crfae.corpus.rows import Row, is_blank
-from spacy_crfae.corpus.schemes import UNANNOTATED_TAGS, is_integer, split_tag
+from spacy_crfae.corpus.header import TAG_NAMES, WORD_NAMES, plain_name
+from spacy_crfae.corpus.rows import Row, is_blank, is_token_row
+from spacy_crfae.corpus.schemes import (
+    UNANNOTATED_TAGS,
+    is_clear_tag,
+    is_integer,
+    split_tag,
+)
 from spacy_crfae.corpus.source import SourceFile, shown
 
-# Header names, in order of preference, as `_plain` spells them.
-WORD_NAMES = ("word", "words", "form", "token", "tokens", "text")
-TAG_NAMES = ("ner", "nertag", "nertags", "ne", "entity", "label", "labels", "tag", "tags", "bio")
 _SENTENCE_NAME = re.compile(r"sent(ence)?(id|idx|index|no|nr|num|number)?")
 _DOCUMENT_NAME = re.compile(r"doc(ument)?(id|idx|index|no|nr|num|number|name)?")
 # Syntactic chunks are tagged just like entities in the CoNLL shared tasks.
@@ -20,7 +23,6 @@ CHUNK_LABELS = frozenset(
     {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
     | {"NC", "VC", "PC"}
 )
-MAX_TITLE_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,10 @@ class Layout:
     known_tags: frozenset[str]
 
 
-def choose_layout(sample: list[Row], file: SourceFile) -> Layout | None:
+def choose_layout(sample: list[Row], header: Row | None, file: SourceFile) -> Layout | None:
     """Work out the columns from a file's first rows. None means that it has no tokens."""
-    header = _find_header(sample, file)
     below = [row for row in sample if header is None or row.line > header.line]
-    rows = [row for row in below if _is_token_row(row) and row.cells != (header and header.cells)]
+    rows = [row for row in below if is_token_row(row) and row.cells != (header and header.cells)]
     if not rows:
         return None
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
@@ -64,12 +65,13 @@ def choose_layout(sample: list[Row], file: SourceFile) -> Layout | None:
     )
     tag_columns = [index for index in _rank_tag_columns(columns) if index != word]
     if tag is None:
-        tag = tag_columns[0] if tag_columns else _fallback_tag_column(columns, names)
+        tag = _choose_tag_column(columns, names, tag_columns)
     if tag is None:
         raise _no_tags_error(file, rows[0])
     others = [index for index in range(width) if index != tag]
     if word is None:
         word = _choose_word_column(columns, names, others)
+        _require_words(columns[word], names[word] if names else "", usable[0], file)
     if word == tag:
         raise file.error(None, "--word-column and --tag-column must be different columns.")
     others.remove(word)
@@ -86,7 +88,11 @@ def choose_layout(sample: list[Row], file: SourceFile) -> Layout | None:
     for index in tag_columns:
         if index in others and _entity_labels(columns[index]):
             file.note(f"column {index + 1} also has tags (--tag-column {index + 1} reads those)")
-    for name, column in (("sentence", sentence_id), ("document", document_id)):
+    for name, column in (
+        ("token", token_number),
+        ("sentence", sentence_id),
+        ("document", document_id),
+    ):
         if column is not None:
             file.note(f"{name} ids in column {column + 1}")
     known_tags = frozenset(columns[tag])
@@ -109,34 +115,6 @@ def find_column(
     )
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-def _is_token_row(row: Row) -> bool:
-    if is_blank(row) or row.cells[0].startswith("-DOCSTART-"):
-        return False
-    return not row.cells[0].startswith("#") or (
-        "=" not in row.cells and any(map(split_tag, row.cells[1:]))
-    )
-
-
-def _find_header(sample: list[Row], file: SourceFile) -> Row | None:
-    given = (file.options.word_column, file.options.tag_column)
-    given_names = {_plain(name) for name in map(str, filter(None, given)) if not is_integer(name)}
-    filled = (row for row in sample if not is_blank(row))
-    for row in itertools.islice(filled, MAX_TITLE_ROWS):
-        names = {_plain(cell) for cell in row.cells}
-        is_comment = row.cells[0].startswith("#") and "=" in " ".join(row.cells)
-        if len(row.cells) < 2 or is_comment:
-            continue
-        if names & given_names or (names & set(WORD_NAMES) and names & set(TAG_NAMES)):
-            return None if "O" in row.cells else row
-        if any(map(split_tag, row.cells)):
-            return None
-    return None
-
-
 def _entity_labels(column: list[str]) -> set[str]:
     tags = (split_tag(cell) for cell in set(column))
     return {tag.label for tag in tags if tag and tag.label}
@@ -151,10 +129,10 @@ def _rank_tag_columns(columns: list[list[str]]) -> list[int]:
     for index, column in enumerate(columns):
         counts = Counter(cell for cell in column if cell not in UNANNOTATED_TAGS)
         tagged = sum(count for cell, count in counts.items() if split_tag(cell))
-        if not tagged or 5 * tagged < counts.total():
+        if 5 * tagged < counts.total() or not any(map(is_clear_tag, counts)):
             continue
         labels = _entity_labels(column)
-        is_chunks = bool(labels) and labels <= CHUNK_LABELS
+        is_chunks = "NP" in labels or (bool(labels) and labels <= CHUNK_LABELS)
         is_mostly_tags = 10 * tagged >= 9 * counts.total()
         has_entities = counts.keys() != {"O"}
         share = 1 if is_mostly_tags else tagged / counts.total()
@@ -162,7 +140,10 @@ def _rank_tag_columns(columns: list[list[str]]) -> list[int]:
     return sorted(ranks, key=ranks.__getitem__, reverse=True)
 
 
-def _fallback_tag_column(columns: list[list[str]], names: list[str]) -> int | None:
+def _choose_tag_column(columns: list[list[str]], names: list[str], ranked: list[int]) -> int | None:
+    if ranked:
+        named = _first_named(TAG_NAMES, names, ranked)
+        return ranked[0] if named is None else named
     named = _first_named(TAG_NAMES, names, range(len(columns)))
     if named is not None and not any(" " in cell for cell in columns[named][:1]):
         return named
@@ -173,7 +154,7 @@ def _fallback_tag_column(columns: list[list[str]], names: list[str]) -> int | No
 
 
 def _choose_word_column(columns: list[list[str]], names: list[str], others: list[int]) -> int:
-    wordlike = [index for index in others if not _is_id_column(columns[index])] or others
+    wordlike = [index for index in others if not _is_id_column(columns[index])] or others[-1:]
     named = _first_named(WORD_NAMES, names, wordlike)
     if named is not None:
         return named
@@ -182,17 +163,30 @@ def _choose_word_column(columns: list[list[str]], names: list[str], others: list
     return next(index for index in wordlike if 2 * variety[index] > max(variety.values()))
 
 
+def _require_words(column: list[str], name: str, first: Row, file: SourceFile) -> None:
+    holds_sentences = len(column) > 1 and 2 * sum(cell.count(" ") > 1 for cell in column) > len(
+        column
+    )
+    holds_ids = _SENTENCE_NAME.fullmatch(plain_name(name)) and _is_id_column(column)
+    if holds_sentences or holds_ids:
+        raise file.error(
+            first.line,
+            f"no column holds single words in {shown(' '.join(first.cells))}. Put one token on "
+            "each row, or name the column of words with --word-column.",
+        )
+
+
 def _is_id_column(column: list[str]) -> bool:
     return all(re.search(r"\d", cell) for cell in set(column) if cell)
 
 
 def _first_named(wanted: Sequence[str], names: list[str], among: Sequence[int]) -> int | None:
-    found = (i for name in wanted for i in among if names and _plain(names[i]) == name)
+    found = (i for name in wanted for i in among if names and plain_name(names[i]) == name)
     return next(found, None)
 
 
 def _column_named(pattern: re.Pattern[str], names: list[str], among: list[int]) -> int | None:
-    return next((i for i in among if names and pattern.fullmatch(_plain(names[i]))), None)
+    return next((i for i in among if names and pattern.fullmatch(plain_name(names[i]))), None)
 
 
 def _find_sentence_marks(

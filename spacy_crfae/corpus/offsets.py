@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import unicodedata
 from collections.abc import Iterator
 
 from spacy_crfae.corpus.records import TextSpan
@@ -13,15 +14,19 @@ def locate_spans(text: str, spans: list[TextSpan], file: SourceFile) -> list[Tex
 
     Tools count in other ways too. Another way is accepted only on the evidence of quoted text.
     """
-    misfit = next((span for span in spans if not _fits(text, span)), None)
-    if misfit is None:
+    if all(_fits_exactly(text, span) for span in spans):
         return spans
+    readings = [("", spans)]
     if any(span.quote for span in spans):
         for description, offsets in _other_countings(text):
-            moved = [_recounted(span, offsets) for span in spans]
-            if all(_fits(text, span) for span in moved):
+            readings.append((description, [_recounted(span, offsets) for span in spans]))
+    # Under the wrong counting a span may gain just a space, so a loose fit comes second.
+    for fits, (description, moved) in itertools.product((_fits_exactly, _fits), readings):
+        if all(fits(text, span) for span in moved):
+            if description:
                 file.note(description)
-                return moved
+            return moved
+    misfit = next(span for span in spans if not _fits(text, span))
     start, end = misfit.start, misfit.end
     if 0 <= start <= end <= len(text):
         problem = f"covers {shown(text[start:end])}, but is quoted as {shown(misfit.quote)}"
@@ -40,6 +45,11 @@ def quotes_match(text: str, span: TextSpan) -> bool:
     )
 
 
+def _fits_exactly(text: str, span: TextSpan) -> bool:
+    is_inside = 0 <= span.start <= span.end <= len(text)
+    return is_inside and span.quote in (None, text[span.start : span.end])
+
+
 def _fits(text: str, span: TextSpan) -> bool:
     if not 0 <= span.start <= span.end <= len(text):
         return False
@@ -48,7 +58,7 @@ def _fits(text: str, span: TextSpan) -> bool:
 
 def _bare(text: str) -> str:
     # Tools trim quoted text, and write its line breaks as spaces or as \n.
-    return "".join(text.replace("\\n", "").split())
+    return "".join(unicodedata.normalize("NFC", text).replace("\\n", "").split())
 
 
 def _other_countings(text: str) -> Iterator[tuple[str, list[int]]]:
@@ -58,7 +68,7 @@ def _other_countings(text: str) -> Iterator[tuple[str, list[int]]]:
     for description, widths in (("one", {"\r": 0}), ("two", {"\r": 0, "\n": 2})):
         offsets = itertools.accumulate(widths.get(character, 1) for character in text)
         yield f"offsets that count a line break as {description}", [0, *offsets]
-    yield "offsets that count the byte-order mark", list(range(1, len(text) + 2))
+    yield "offsets that count from 1, or count a byte-order mark", list(range(1, len(text) + 2))
 
 
 def _recounted(span: TextSpan, offsets: list[int]) -> TextSpan:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from spacy_crfae.corpus.schemes import split_tag
+from spacy_crfae.corpus.schemes import is_clear_tag, split_tag
 from spacy_crfae.corpus.source import SourceFile
 
 SEPARATOR_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
@@ -26,7 +26,7 @@ def choose_separator(file: SourceFile, candidates: Iterable[str]) -> str:
     sample = [line for line in _sample(file) if not line.startswith("#")] or _sample(file)
 
     def merit(separator: str) -> tuple[int, int]:
-        rows = [line.strip(" ").split(separator) for line in sample]
+        rows = [line.strip(" \t").split(separator) for line in sample]
         rows = [row for row in rows if len(row) > 1]
         tagged = sum(any(_is_tag_alone(cell) for cell in row) for row in rows)
         return tagged if 5 * tagged >= len(sample) else 0, len(rows)
@@ -50,6 +50,15 @@ def is_blank(row: Row) -> bool:
     return not "".join(row.cells).strip()
 
 
+def is_token_row(row: Row) -> bool:
+    """A first guess, for use before the columns are known."""
+    if is_blank(row) or row.cells[0].startswith("-DOCSTART-"):
+        return False
+    return not row.cells[0].startswith("#") or (
+        "=" not in row.cells and any(map(is_clear_tag, row.cells[1:]))
+    )
+
+
 def _sample(file: SourceFile) -> list[str]:
     lines = (line.rstrip("\r\n") for _, line in file.lines() if line.strip())
     return list(itertools.islice(lines, SAMPLE_LINES))
@@ -58,7 +67,7 @@ def _sample(file: SourceFile) -> list[str]:
 def _is_tag_alone(cell: str) -> bool:
     """A label may hold anything, so a line that starts with its tag is not enough."""
     cell = cell.strip(' "')
-    return split_tag(cell) is not None and not any(mark in cell for mark in "\t,;|")
+    return is_clear_tag(cell) and not any(mark in cell for mark in "\t,;|")
 
 
 def _has_quoted_cells(file: SourceFile) -> bool:
@@ -70,9 +79,9 @@ def _has_quoted_cells(file: SourceFile) -> bool:
         for cell in line.rstrip("\r\n").split("\t"):
             if '"' not in cell:
                 continue
-            if not _QUOTED.fullmatch(cell):
+            if not _QUOTED.fullmatch(cell.strip(" ")):
                 return False
-            inner = cell[1:-1]
+            inner = cell.strip(" ")[1:-1]
             has_evidence |= split_tag(inner) is not None or any(mark in inner for mark in '",;')
     return has_evidence
 

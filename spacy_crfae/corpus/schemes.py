@@ -14,6 +14,7 @@ DEFAULT_LABEL = "ENTITY"
 
 _PREFIXED = re.compile(r"([BIESLUM])(?:[-_] *(\S.*))?|([bieslum])-(\S.*)")
 _SUFFIXED = re.compile(r"(\S+)[-_]([BI])")
+_BETWEEN_TAGS = re.compile(r"[\s|,;#+/]+")
 _INTEGER = re.compile(r"-?[0-9]{1,9}")
 _CLOSING, _CONTINUING = frozenset("ELSU"), frozenset("IMEL")
 
@@ -33,6 +34,11 @@ def split_tag(text: str) -> Tag | None:
     if match := _SUFFIXED.fullmatch(text):
         return Tag(match[2], match[1])
     return None
+
+
+def is_clear_tag(text: str) -> bool:
+    """Whether the text is a tag wherever it stands. A lone I or B is as likely to be a word."""
+    return text in OUTSIDE_TAGS or (len(text) > 1 and split_tag(text) is not None)
 
 
 def is_integer(text: str) -> bool:
@@ -114,6 +120,11 @@ def _is_open(tag: Tag, label: str) -> bool:
     return bool(label) and tag.label == label and tag.position not in _CLOSING
 
 
+def _holds_several_tags(text: str) -> bool:
+    parts = _BETWEEN_TAGS.split(text)
+    return len(parts) > 1 and all(map(is_clear_tag, parts))
+
+
 def _parse_tags(
     sentences: Sequence[TaggedSentence], file: SourceFile
 ) -> tuple[dict[str, Tag], bool]:
@@ -135,6 +146,11 @@ def _parse_tags(
     tags = dict.fromkeys(places, Tag(""))
     for text, name in names.items():
         tag = split[text]
+        if _holds_several_tags(name):
+            raise places[text].error(
+                f"{shown(name)} is several tags. Put one token on each row, with one tag; "
+                "where entities are nested, keep the outer one."
+            )
         if is_bare and name not in OUTSIDE_TAGS and name and not is_integer(name):
             tag = Tag("I", name)
         if tag is None:

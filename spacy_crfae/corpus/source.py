@@ -38,7 +38,11 @@ class SourceFile:
                 if not line:
                     return
                 if "\0" in line:
-                    raise self._encoding_error(number)
+                    raise self.error(
+                        number,
+                        f"a NUL character shows that this is not {self.options.encoding} text. "
+                        + ENCODING_REMEDY,
+                    )
                 if len(line) > max_length and len(line.rstrip("\r\n")) > max_length:
                     raise self.error(
                         number,

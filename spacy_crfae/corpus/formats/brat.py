@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from spacy_crfae.corpus.offsets import locate_spans
 from spacy_crfae.corpus.records import SpannedText, TextSpan
@@ -17,9 +18,14 @@ _ENTITY = re.compile(
 _OTHER_LINE = re.compile(r"[REAMN]\d|[*#]")
 
 
+def partner(path: Path, suffix: str) -> Path:
+    """The file of the same pair that has this suffix."""
+    return path.with_suffix(suffix.upper() if path.suffix.isupper() else suffix)
+
+
 def read(file: SourceFile) -> Iterator[SpannedText]:
     texts, annotations = (
-        dataclasses.replace(file, path=file.path.with_suffix(suffix)) for suffix in (".txt", ".ann")
+        dataclasses.replace(file, path=partner(file.path, suffix)) for suffix in (".txt", ".ann")
     )
     for part in (texts, annotations):
         if not part.path.is_file():

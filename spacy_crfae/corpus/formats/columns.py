@@ -3,6 +3,7 @@
 import itertools
 import re
 
+from spacy_crfae.corpus.header import find_header
 from spacy_crfae.corpus.layout import Layout, choose_layout
 from spacy_crfae.corpus.records import TaggedSentence
 from spacy_crfae.corpus.rows import (
@@ -13,7 +14,7 @@ from spacy_crfae.corpus.rows import (
     is_blank,
     read_rows,
 )
-from spacy_crfae.corpus.schemes import OUTSIDE_TAGS, UNANNOTATED_TAGS, split_tag
+from spacy_crfae.corpus.schemes import OUTSIDE_TAGS, UNANNOTATED_TAGS, is_clear_tag
 from spacy_crfae.corpus.sentences import SentenceCollector
 from spacy_crfae.corpus.source import SourceFile, shown
 
@@ -33,13 +34,14 @@ def _read_table(file: SourceFile, separator: str) -> list[TaggedSentence]:
     file.note(f"separated by {SEPARATOR_NAMES[separator]}")
     rows = read_rows(file, separator)
     sample = list(itertools.islice(rows, SAMPLE_ROWS))
-    layout = choose_layout(sample, file)
+    is_spaced = separator == " "
+    layout = choose_layout(sample, find_header(sample, file, is_spaced=is_spaced), file)
     if layout is None:
         return []
     if layout.header:
         file.note(f"header on line {layout.header.line}")
         sample = [row for row in sample if row.line > layout.header.line]
-    table = _Table(file, layout, is_spaced=separator == " ")
+    table = _Table(file, layout, is_spaced=is_spaced)
     for row in itertools.chain(sample, rows):
         table.add(row)
     return table.collector.sentences
@@ -52,7 +54,6 @@ class _Table:
         self._layout = layout
         self._is_spaced = is_spaced
         self._latest_ids: dict[int, str] = {}
-        self._may_have_header = layout.header is None and not is_spaced
 
     def add(self, row: Row) -> None:
         layout, cells = self._layout, row.cells
@@ -70,19 +71,22 @@ class _Table:
             self._latest_ids.clear()
         else:
             self._check_width(row)
-            if not (self._may_have_header and self._is_unfamiliar_header(row)):
-                self._follow_ids(cells)
-                self._add_token(row.line, cells[layout.word], cells[layout.tag])
-            self._may_have_header = False
+            self._follow_ids(cells)
+            self._add_token(row.line, cells[layout.word], cells[layout.tag])
 
     def _is_comment(self, cells: list[str]) -> bool:
         layout = self._layout
         if cells[0] == "#" and cells[2:3] == ["="] and self._is_spaced:
             return True
+        tag = ""
         if len(cells) > layout.tag and not (self._is_spaced and len(cells) != layout.width):
             tag = cells[layout.tag]
-            if split_tag(tag) or tag in UNANNOTATED_TAGS or (tag and tag in layout.known_tags):
-                return False
+        if is_clear_tag(tag) or tag in UNANNOTATED_TAGS or (tag and tag in layout.known_tags):
+            return False
+        # Within a sentence, a row with something like a tag is a faulty token: it must not vanish.
+        has_tag = any(map(is_clear_tag, cells[1:])) or (tag and not self._is_spaced)
+        if has_tag and self.collector.is_in_sentence:
+            return False
         # "#lyon" is more likely a token with a faulty tag, unless it stands between sentences.
         is_hashtag = re.match(r"#\w", cells[0]) and not NEW_DOCUMENT_COMMENT.match(cells[0])
         return not (is_hashtag and (self.collector.is_in_sentence or len(cells) == layout.width))
@@ -103,22 +107,6 @@ class _Table:
             f"expected {layout.width} columns, but {shown(' '.join(row.cells))} has {width}. "
             + remedy,
         )
-
-    def _is_unfamiliar_header(self, row: Row) -> bool:
-        """A first row that alone has no tag is a header, whatever language it is in."""
-        tag = row.cells[self._layout.tag]
-        others = self._layout.known_tags - UNANNOTATED_TAGS - {tag}
-        if not tag or tag in UNANNOTATED_TAGS or split_tag(tag) or not all(map(split_tag, others)):
-            return False
-        if others <= OUTSIDE_TAGS:
-            return False
-        self._file.repair(
-            self._file.place(row.line),
-            fault="first row with no tag",
-            action="taken as a header",
-            detail=shown(" ".join(row.cells)),
-        )
-        return True
 
     def _follow_ids(self, cells: list[str]) -> None:
         layout = self._layout

@@ -48,9 +48,12 @@ def read(file: SourceFile) -> list[TaggedSentence]:
             "own. Name the column or the MISC key with --tag-column.",
         )
     has_spacing = any(False in (sentence.spaces or ()) for sentence in sentences)
+    # Some treebanks tag every token, and others only the entities.
+    tags_only_entities = _NO_TAG in tags and "O" not in tags
+    if tags_only_entities:
+        file.note("tokens with no tag taken as O, since none is tagged O")
     for sentence in sentences:
-        # Some treebanks tag every token, and others only the entities.
-        if "O" not in tags:
+        if tags_only_entities:
             sentence.tags = ["O" if tag == _NO_TAG else tag for tag in sentence.tags]
         if not has_spacing:
             sentence.spaces = None
@@ -121,6 +124,8 @@ class _Reader:
             self._add_word(row, token_id[0], tag, has_space)
 
     def _add_word(self, row: Row, number: str, tag: str, has_space: bool) -> None:
+        if number == "1" and "ID" in self._names:
+            self.collector.end_sentence()
         if self._range:
             if tag == _NO_TAG and self._range.tag not in (_NO_TAG, "O"):
                 raise self._file.error(
@@ -138,10 +143,10 @@ class _Reader:
     def _find_tag(self, row: Row, misc: list[str]) -> str:
         if self._tag is not None and self._names[self._tag] != "MISC":
             self._file.note(f"tags in column {self._tag + 1}")
-            return _NO_TAG if row.cells[self._tag] == "*" else row.cells[self._tag]
+            return "O" if row.cells[self._tag] == "*" else row.cells[self._tag]
         values = {key.lower(): value for key, _, value in (item.partition("=") for item in misc)}
         for key in self._keys:
             if values.get(key):
                 self._file.note("tags in MISC")
-                return values[key]
+                return "-" if values[key] == "_" else values[key]
         return next((item for item in misc if "=" not in item and split_tag(item)), _NO_TAG)

@@ -6,6 +6,7 @@ from typing import Any
 from spacy_crfae.corpus.json_records import JsonRecord
 from spacy_crfae.corpus.records import SpannedText
 from spacy_crfae.corpus.source import SourceFile
+from spacy_crfae.corpus.span_keys import span_items
 
 TEXT_KEYS = ("text", "data")
 SPAN_KEYS = ("entities", "label", "labels", "annotations", "ents")
@@ -18,7 +19,5 @@ def recognises(value: Any) -> bool:
 def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedText]:
     for record in records:
         text = record.get(record.key(file.options.word_column, TEXT_KEYS), str)
-        filled = [key for key in SPAN_KEYS if record.value.get(key)]
-        items = record.get(record.key(file.options.tag_column, filled or SPAN_KEYS), list)
-        spans = [record.part(item).listed_span(file) for item in items]
+        spans = [item.listed_span(file) for item in span_items(record, SPAN_KEYS, file)]
         yield SpannedText(record.place, text, spans)

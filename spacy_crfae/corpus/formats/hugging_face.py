@@ -15,11 +15,14 @@ TAG_KEYS = ("ner_tags", "ner", "labels", "tags", "label")
 def recognises(value: Any) -> bool:
     if not isinstance(value, dict) or not value.keys() & WORD_KEYS:
         return False
+    if "spans" in value and "ner_tags" not in value:
+        return False
     tag_lists = (value[key] for key in TAG_KEYS if isinstance(value.get(key), list))
     return "ner_tags" in value or any(tags and type(tags[0]) in (str, int) for tags in tag_lists)
 
 
 def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[TaggedSentence]:
+    starts_document = False
     for row in records:
         word_key = row.key(file.options.word_column, WORD_KEYS)
         tag_key = row.key(file.options.tag_column, TAG_KEYS)
@@ -32,13 +35,18 @@ def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[TaggedSent
         if not words:
             file.skip(row.place, "record with no text")
             continue
+        if words == ["-DOCSTART-"]:
+            starts_document = True
+            continue
         file.note(f'words under "{word_key}", tags under "{tag_key}"')
         yield TaggedSentence(
             words=[_string(word, "token", row) for word in words],
             tags=["-" if tag is None else _string(tag, "tag", row).strip() for tag in tags],
             lines=[row.place.line or 1] * len(words),
+            starts_document=starts_document,
             record=row.place.record,
         )
+        starts_document = False
 
 
 def _string(item: Any, name: str, row: JsonRecord) -> str:

@@ -14,7 +14,8 @@ _JSON_MIN_BOOKKEEPING = frozenset({"annotator", "created_at", "updated_at"})
 
 class _Task(NamedTuple):
     data: JsonRecord
-    spans: list[TextSpan]
+    # The spans of each annotator.
+    versions: list[list[TextSpan]]
 
 
 def recognises(value: Any) -> bool:
@@ -24,13 +25,32 @@ def recognises(value: Any) -> bool:
 
 
 def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedText]:
-    tasks = [task for record in records if (task := _read_task(record, file))]
+    tasks = _read_tasks(records, file)
     if not tasks:
         return
     key = str(file.options.word_column or _text_key(tasks))
     file.note(f'text under "{key}"')
-    for data, spans in tasks:
-        yield SpannedText(data.place, data.get(key, str), spans)
+    for data, versions in tasks:
+        if len({frozenset(span[:3] for span in spans) for spans in versions}) > 1:
+            file.repair(
+                data.place,
+                fault="task whose annotators disagree",
+                action="read from the first",
+                detail=f"{len(versions)} annotations, none alone marked as ground truth",
+            )
+        yield SpannedText(data.place, data.get(key, str), versions[0])
+
+
+def _read_tasks(records: Iterable[JsonRecord], file: SourceFile) -> list[_Task]:
+    tasks: dict[object, _Task] = {}
+    for number, record in enumerate(records):
+        if task := _read_task(record, file):
+            # JSON-MIN repeats a task for each of its annotations.
+            is_repeatable = {"id", "annotation_id"} <= record.value.keys()
+            texts = [value for value in task.data.value.values() if isinstance(value, str)]
+            identity = (str(record.value["id"]), *texts) if is_repeatable else number
+            tasks.setdefault(identity, _Task(task.data, [])).versions.extend(task.versions)
+    return list(tasks.values())
 
 
 def _read_task(record: JsonRecord, file: SourceFile) -> _Task | None:
@@ -48,14 +68,7 @@ def _read_task(record: JsonRecord, file: SourceFile) -> _Task | None:
         _spans(_regions(result, record, file), file)
         for result in trusted or [result for result, _ in finished]
     ]
-    if len({frozenset(span[:3] for span in spans) for spans in versions}) > 1:
-        file.repair(
-            record.place,
-            fault="task whose annotators disagree",
-            action="read from the first",
-            detail=f"{len(versions)} annotations, none alone marked as ground truth",
-        )
-    return _Task(data, versions[0])
+    return _Task(data, versions)
 
 
 def _read_min_task(record: JsonRecord, file: SourceFile) -> _Task | None:
@@ -65,7 +78,7 @@ def _read_min_task(record: JsonRecord, file: SourceFile) -> _Task | None:
         file.skip(record.place, "task with no finished annotation")
         return None
     data = {key: value for key, value in record.value.items() if key not in _JSON_MIN_BOOKKEEPING}
-    return _Task(record.part(data), _spans(map(record.part, regions), file))
+    return _Task(record.part(data), [_spans(map(record.part, regions), file)])
 
 
 def _min_regions(task: dict[str, Any]) -> list[Any]:
@@ -77,13 +90,23 @@ def _min_regions(task: dict[str, Any]) -> list[Any]:
 
 def _regions(result: list[Any], task: JsonRecord, file: SourceFile) -> Iterator[JsonRecord]:
     """Yield the labelled stretches of text, and not relations, choices or comments."""
+    values = []
     for item in map(task.part, result):
         if isinstance(item.value, dict) and "value" not in item.value:
             continue
         value = item.get("value", dict)
-        is_wanted = file.options.tag_column in (None, item.value.get("from_name"))
-        if is_wanted and any(key.endswith("labels") for key in value):
+        if file.options.tag_column in (None, item.value.get("from_name")):
+            values.append(value)
+    labelled = {_bounds(value) for value in values if "labels" in value}
+    for value in values:
+        # A choice or comment about a region repeats the region's bounds.
+        is_new_region = "start" in value and _bounds(value) not in labelled
+        if is_new_region or any(key.endswith("labels") for key in value):
             yield task.part(value)
+
+
+def _bounds(region: dict[str, Any]) -> str:
+    return f"{region.get('start')}:{region.get('end')}"
 
 
 def _spans(regions: Iterable[JsonRecord], file: SourceFile) -> list[TextSpan]:
@@ -100,7 +123,7 @@ def _text_key(tasks: list[_Task]) -> str:
     """The key of the text is the user's own; the spans' quotes show which it is."""
     first = tasks[0].data
     keys = [key for key, value in first.value.items() if isinstance(value, str)]
-    for data, spans in tasks:
+    for data, (spans, *_) in tasks:
         if len(keys) > 1 and spans:
             keys = [key for key in keys if quotes_match(str(data.value.get(key)), spans[0])] or keys
     if len(keys) == 1:

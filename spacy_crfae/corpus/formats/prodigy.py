@@ -6,6 +6,7 @@ from typing import Any
 from spacy_crfae.corpus.json_records import JsonRecord
 from spacy_crfae.corpus.records import SpannedText, TextSpan
 from spacy_crfae.corpus.source import SourceFile, shown
+from spacy_crfae.corpus.span_keys import span_items
 
 
 def recognises(value: Any) -> bool:
@@ -28,7 +29,7 @@ def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedTex
             "reject": record.incorrect,
             "ignore": record.unknown,
         }
-        for span in map(task.part, task.get(task.key(file.options.tag_column, ["spans"]), list)):
+        for span in span_items(task, ["spans"], file):
             by_answer[_answer(span, answer)].append(_span(span, tokens, file))
         yield record
 

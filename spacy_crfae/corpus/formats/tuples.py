@@ -6,6 +6,7 @@ from typing import Any
 from spacy_crfae.corpus.json_records import JsonRecord
 from spacy_crfae.corpus.records import SpannedText
 from spacy_crfae.corpus.source import SourceFile, shown
+from spacy_crfae.corpus.span_keys import span_items
 
 
 def recognises(value: Any) -> bool:
@@ -18,9 +19,9 @@ def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedTex
             raise record.place.error(
                 f'expected [text, {{"entities": [...]}}], not {shown(record.value)}. Correct it.'
             )
-        text, items = record.value
-        if not isinstance(items, list):
-            annotations = record.part(items)
-            items = annotations.get(annotations.key(file.options.tag_column, ["entities"]), list)
-        spans = [record.part(item).listed_span(file) for item in items]
+        text, annotations = record.value
+        if isinstance(annotations, list):
+            annotations = {"entities": annotations}
+        items = span_items(record.part(annotations), ["entities"], file)
+        spans = [item.listed_span(file) for item in items]
         yield SpannedText(record.place, record.checked_text(text), spans)
