@@ -38,17 +38,15 @@ class BiLSTM(nn.Module):
         """[tokens, input width] -> [tokens, 2 * width]"""
         if not (inputs.is_cpu and load_kernels(__package__)):
             return self.reference(inputs, lengths)
-        weight_ih, weight_hh, bias_ih, bias_hh = (
-            torch.stack([getattr(self.lstm, f"{name}_l0{end}") for end in ("", "_reverse")])
+        weights_ih, weights_hh, biases_ih, biases_hh = (
+            [getattr(self.lstm, f"{name}_l0{end}") for end in ("", "_reverse")]
             for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
         )
+        # Add before joining: the other way round, both biases get one and the same `grad` buffer,
+        # which a step would then scale twice.
+        bias = torch.cat([ih + hh for ih, hh in zip(biases_ih, biases_hh, strict=True)])
         return _CompiledBiLSTM.apply(
-            inputs,
-            weight_ih.flatten(0, 1),
-            weight_hh,
-            (bias_ih + bias_hh).flatten(),
-            lengths,
-            self.frozen_width,
+            inputs, torch.cat(weights_ih), torch.stack(weights_hh), bias, lengths, self.frozen_width
         )
 
     def reference(self, inputs: Tensor, lengths: np.ndarray) -> Tensor:

@@ -75,6 +75,16 @@ def test_frozen_columns_lose_their_own_gradient_and_nothing_else():
     assert_close(with_gradients(bilstm, bilstm, inputs, [3, 4]), expected)
 
 
+def test_gradients_accumulate_in_a_buffer_for_each_parameter():
+    bilstm, inputs, results = make_bilstm(5), torch.randn(7, 6), []
+    for run in (bilstm, bilstm.reference):
+        bilstm.zero_grad()
+        for _ in range(2):
+            run(inputs, np.array([3, 4])).sum().backward()
+        results.append([parameter.grad for parameter in bilstm.parameters()])
+    assert_close(*results)
+
+
 def test_a_second_backward_pass_is_refused_rather_than_wrong():
     total = make_bilstm(3)(torch.randn(4, 6), np.array([4])).sum()
     total.backward(retain_graph=True)
