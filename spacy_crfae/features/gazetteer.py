@@ -1,4 +1,4 @@
-"""Lists of names, matched without regard to case or to how the text was tokenised.
+"""Lists of names, matched without regard to case, typography or tokenisation.
 
 An entry is a sequence of pieces (words, punctuation marks, CJK characters), and its key is a
 polynomial hash of theirs. The key of several tokens then follows from the keys of each, so all
@@ -6,14 +6,16 @@ positions advance together, one token of length at a time.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from spacy.attrs import MORPH
 from spacy.matcher import Matcher
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -22,7 +24,8 @@ from spacy_crfae.errors import InputError
 MAX_LABELS = 64  # a key's labels are the bits of one integer
 NO_MATCH, SEVERAL_LABELS, FIRST_LABEL = range(3)
 
-# These three are part of the saved format.
+# These four are part of the saved format.
+_PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013", "''\"\"---")
 _PIECE = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+|\S")
 _BASE = 0x9E3779B97F4A7C15
 _MODULUS = 2**64
@@ -77,16 +80,18 @@ class Gazetteer:
     ) -> np.ndarray:
         """Each token's class, from the longest match that covers it.
 
-        `tokens` indexes `words`, `starts` flags segment starts, which no phrase crosses, and
+        `tokens` indexes `words`, `starts` flags segment starts, which no match crosses, and
         `docs` hold the same tokens for the patterns.
         """
         masks, lengths = self._match_phrases(words, tokens, starts)
         offset = 0
         for doc in docs if self.patterns else []:
-            for bit, start, end in self._matcher(doc):
+            for number, start, end in self._match_patterns(doc):
                 place = slice(offset + start, offset + end)
+                if starts[place][1:].any():
+                    continue
                 masks[place][lengths[place] < end - start] = 0
-                masks[place][lengths[place] <= end - start] |= np.uint64(1 << bit - 1)
+                masks[place][lengths[place] <= end - start] |= np.uint64(1 << (number - 1))
                 lengths[place] = lengths[place].clip(min=end - start)
             offset += len(doc)
         classes = np.where(masks, SEVERAL_LABELS, NO_MATCH)
@@ -117,6 +122,14 @@ class Gazetteer:
             length += 1
         return masks, lengths
 
+    def _match_patterns(self, doc: Doc) -> list[tuple[int, int, int]]:
+        """Each match's label, counted from 1, and its bounds."""
+        matcher: Any = self._matcher
+        # The Matcher looks up MORPH values in its own vocabulary, and skips those that it lacks.
+        for key in np.unique(doc.to_array(MORPH)).tolist():
+            matcher.vocab.morphology.add(doc.vocab.strings[key])
+        return matcher(doc)
+
     @cached_property
     def _matcher(self) -> Matcher:
         matcher = Matcher(Vocab())
@@ -130,7 +143,8 @@ class Gazetteer:
 
 def _prefix_keys(text: str) -> list[int]:
     keys, key = [], 0
-    for piece in _PIECE.findall(text.casefold()):
+    folded = unicodedata.normalize("NFC", text.casefold()).translate(_PLAIN_PUNCTUATION)
+    for piece in _PIECE.findall(folded):
         key = (key * _BASE + hash_string(piece)) % _MODULUS
         keys.append(key)
     return keys

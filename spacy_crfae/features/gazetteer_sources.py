@@ -3,17 +3,21 @@
 import functools
 import gzip
 import json
+import re
 from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from spacy.matcher import Matcher
 from spacy.schemas import validate_token_pattern
+from spacy.vocab import Vocab
 
 from spacy_crfae.errors import InputError
-from spacy_crfae.features.gazetteer import Entry, Gazetteer
+from spacy_crfae.features.gazetteer import Entry, Gazetteer, TokenPattern
 
 MAX_LINE_LENGTH = 10_000
+_UNSEEN_ATTRS = ("ENT_", "SENT_START", "IS_SENT_START")
 
 
 @functools.cache
@@ -29,28 +33,49 @@ def builtin_gazetteer() -> Gazetteer:
 
 
 def read_word_list(path: Path, label: str) -> Iterator[Entry]:
-    return ((label, line) for _, line in _lines(path))
+    for number, line in _lines(path):
+        name = line.strip()
+        if "\t" in name:
+            raise InputError.at(path, number, "has several columns. Give one name a line.")
+        if name[0] == name[-1] == '"':  # as a spreadsheet saves a name with a comma
+            name = name[1:-1].replace('""', '"')
+        yield label, name
 
 
 def read_patterns(path: Path) -> Iterator[Entry]:
     for number, line in _lines(path):
         try:
             yield pattern_entry(json.loads(line))
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise InputError.at(path, number, f"expected one JSON object a line: {error}") from None
+        except (json.JSONDecodeError, RecursionError):
+            problem = f"expected one JSON object a line; got {line.strip()!r:.80}"
+            raise InputError.at(path, number, problem) from None
         except InputError as error:
             raise InputError.at(path, number, str(error)) from None
 
 
 def pattern_entry(record: Any) -> Entry:
     match record:
-        case {"label": str(label), "pattern": str(phrase)}:
+        case {"label": str(label), "pattern": str(phrase)} if label:
             return label, phrase
-        case {"label": str(label), "pattern": [_, *_] as pattern}:
-            if problems := validate_token_pattern(pattern):
-                raise InputError(f"not a valid token pattern: {'; '.join(problems)}")
+        case {"label": str(label), "pattern": [_, *_] as pattern} if label:
+            _check_token_pattern(pattern)
             return label, pattern
     raise InputError(f'expected {{"label": ..., "pattern": ...}}; got {record!r:.80}')
+
+
+def _check_token_pattern(pattern: TokenPattern) -> None:
+    if problems := validate_token_pattern(pattern):
+        raise InputError(f"not a valid token pattern: {'; '.join(problems)}")
+    for key in (key for token in pattern for key in token):
+        if key.upper().startswith(_UNSEEN_ATTRS):
+            raise InputError(
+                f"a gazetteer cannot match on {key}, which differs between training and "
+                "prediction. Remove it from the pattern."
+            )
+    try:
+        Matcher(Vocab(), validate=False).add("trial", [pattern])
+    except (re.error, ValueError) as error:
+        raise InputError(f"not a valid token pattern: {error}") from None
 
 
 def _lines(path: Path) -> list[tuple[int, str]]:
@@ -64,6 +89,8 @@ def _lines(path: Path) -> list[tuple[int, str]]:
                     )
                 if line.strip():
                     lines.append((number, line))
+    except OSError as error:
+        raise InputError.at(path, None, f"cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError.at(path, None, "not UTF-8 text. Save it as UTF-8.") from None
     if not lines:

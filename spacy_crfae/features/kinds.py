@@ -1,5 +1,6 @@
 """The kinds of hand-crafted feature that a config can name. See docs/settings.md."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +55,8 @@ class AttributeFeature(ValueFeature):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self._is_column and not hasattr(Token, self.attr.lower()):
+        is_property = inspect.isdatadescriptor(getattr(Token, self.attr.lower(), None))
+        if not (self.attr.strip("_") and (self._is_column or is_property)):
             raise InputError(f"'{self.attr}' is not a token attribute. Try TAG, SHAPE or SUFFIX.")
 
     @property
@@ -121,6 +123,8 @@ class GazetteerFeature(Feature):
         super().__post_init__()
         if not (self.builtin or self.lists or self.patterns):
             raise InputError("A gazetteer needs `builtin = true`, `lists` or `patterns`.")
+        if self.match_weight <= 0:
+            raise InputError(f"`match_weight` must be above 0; got {self.match_weight}.")
 
     def load(self) -> Gazetteer:
         gazetteer = gazetteer_sources.builtin_gazetteer() if self.builtin else Gazetteer(labels=())
