@@ -47,6 +47,9 @@ def build_bilstm_crf(
         char_filters=char_filters,
         max_characters=max_characters,
     )
+    _require_not_negative(pooling_width=pooling_width)
+    if not 0 <= word_dropout <= 1:
+        raise InputError(f"`word_dropout` must be from 0 to 1; got {word_dropout}.")
     settings = NetworkSettings(
         width=width,
         forget_bias=forget_bias,
@@ -98,6 +101,7 @@ def build_sac(
 ) -> Model:
     """Add the similarity-based auxiliary classifier (Xiao et al. 2019)."""
     _require_positive(filters=filters, tag_width=tag_width)
+    _require_not_negative(weight=weight, position_width=position_width)
     similarity = SimilaritySettings(
         variant=variant,
         weight=weight,
@@ -117,3 +121,9 @@ def _require_positive(**sizes: int) -> None:
     for name, size in sizes.items():
         if size < 1:
             raise InputError(f"`{name}` must be 1 or more; got {size}.")
+
+
+def _require_not_negative(**values: float) -> None:
+    for name, value in values.items():
+        if value < 0:
+            raise InputError(f"`{name}` cannot be negative; got {value}.")

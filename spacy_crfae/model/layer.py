@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -136,7 +136,7 @@ def _context(model: Model, inputs: Inputs, *, is_train: bool) -> tuple[Tensor | 
     places = zip(first_indices(lengths), inputs.visible, strict=True)
 
     def backprop() -> None:
-        gradient = model.ops.asarray(torch2xp(rows.grad))
+        gradient = model.ops.asarray(torch2xp(cast(Tensor, rows.grad)))
         backprop_tok2vec(model.ops.xp.split(gradient, np.cumsum(lengths)[:-1].tolist()))
 
     return rows[np.concatenate([first + visible for first, visible in places])], backprop

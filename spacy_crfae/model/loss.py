@@ -52,9 +52,9 @@ def _incorrect_span_loss(
     rows = inside + (first_indices(lengths) - firsts[segments])[owner]
     forced = tags.tag_id(spans.labels[owner], positions)
     allowed[rows] &= np.arange(allowed.shape[1]) == forced[:, None]
-    log_probability = (
-        log_partition(scores[tokens], transitions, allowed, lengths) - agreeing[segments]
-    )
+    # Plain indexing would add up a repeated row's gradients in whatever order the threads ran.
+    copies = scores.index_select(0, torch.as_tensor(tokens, device=scores.device))
+    log_probability = log_partition(copies, transitions, allowed, lengths) - agreeing[segments]
     # The bound keeps the loss finite, and its gradient alive, when the model is certain.
     bounded = (
         log_probability + (log_probability.clamp(max=-1e-6) - log_probability).detach().nan_to_num()
@@ -64,7 +64,7 @@ def _incorrect_span_loss(
 
 def _mean_entity_loss(logits: Tensor, allowed: np.ndarray) -> Tensor:
     """Over the tokens known to be inside, or known to be outside, an entity."""
-    may_be_outside, may_be_inside = allowed[:, tags.OUTSIDE], allowed[:, 1:].any(axis=1)
+    may_be_outside, may_be_inside = allowed[:, tags.OUTSIDE], allowed[:, 1:].sum(axis=1) > 0
     known = np.flatnonzero(may_be_outside != may_be_inside)
     truth = torch.as_tensor(may_be_inside[known].astype(np.int64), device=logits.device)
     loss = torch.nn.functional.cross_entropy(logits[known], truth, reduction="sum")

@@ -70,6 +70,8 @@ class NetworkShim(Shim):
         """Go back to the last weights that gave a finite loss, and return the error to raise."""
         if self._before_last_step:
             self._assign(self._before_last_step)
+        if self._stepper is not None:
+            self._forget_averages(self._stepper.settings)
         self.network.zero_grad()
         self._forget_training()
         return FloatingPointError(
@@ -86,6 +88,12 @@ class NetworkShim(Shim):
                 optimizer.averages[key] = parameter.detach().clone()
             decay = (1 + optimizer.nr_update[key]) / (10 + optimizer.nr_update[key])
             optimizer.averages[key].lerp_(parameter.detach(), 1 - min(decay, _MAX_AVERAGE_DECAY))
+
+    def _forget_averages(self, optimizer: Optimizer) -> None:
+        # They include the bad step, and spaCy saves its last checkpoint from them.
+        for name, _ in self.network.named_parameters():
+            optimizer.nr_update.pop((self.id, name), None)
+            (optimizer.averages or {}).pop((self.id, name), None)
 
     @contextmanager
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:

@@ -22,10 +22,10 @@ class Stepper:
 
     @torch.no_grad()
     def step(self, *, gradient_scale: float, rate_scale: float) -> None:
-        """Raises FloatingPointError, with the weights untouched, if a gradient is not finite."""
+        """Raises FloatingPointError if a gradient is not finite, or the weights overflow."""
         settings = self.settings
         gradients = [parameter.grad for parameter in self.parameters if parameter.grad is not None]
-        norm = gradient_scale * float(torch.stack(torch._foreach_norm(gradients)).norm())
+        norm = gradient_scale * _norm(gradients)
         if not norm < torch.inf:
             raise FloatingPointError("a gradient is not finite")
         if settings.grad_clip and norm > settings.grad_clip:
@@ -44,3 +44,10 @@ class Stepper:
         )
         self.optimizer.step()
         self.optimizer.zero_grad()
+        # An evaluation may come before the next loss, and would find nothing good to save.
+        if not _norm(self.parameters) < torch.inf:
+            raise FloatingPointError("a step made the weights overflow")
+
+
+def _norm(tensors: list[Tensor]) -> float:
+    return float(torch.stack(torch._foreach_norm(tensors)).norm())

@@ -1,6 +1,7 @@
 """Optimisers that Thinc lacks."""
 
 from thinc.api import Optimizer
+from thinc.backends import get_array_ops
 from thinc.optimizers import FloatOrSeq
 from thinc.types import FloatsXd
 
@@ -12,11 +13,18 @@ class MomentumSGD(Optimizer):
         self, key: tuple[int, str], weights: FloatsXd, gradient: FloatsXd, *, lr_scale: float = 1.0
     ) -> tuple[FloatsXd, FloatsXd]:
         # This serves Thinc's own layers, such as a tok2vec. Our network reads `b1` itself.
-        before = weights.copy()
-        weights, gradient = super().__call__(key, weights, gradient, lr_scale=lr_scale)
-        if key in self.mom1:
-            weights += self.b1 * self.mom1[key]
-        self.mom1[key] = weights - before
+        ops = get_array_ops(weights)
+        if self.grad_clip:
+            gradient = ops.clip_gradient(gradient, self.grad_clip)
+        velocity = self.mom1.setdefault(key, ops.alloc(weights.shape))
+        velocity *= self.b1
+        velocity += gradient + self.L2 * weights
+        weights -= lr_scale * self.learn_rate * velocity
+        gradient *= 0
+        self.nr_update[key] += 1
+        if self.averages is not None:
+            average = self.averages.setdefault(key, ops.alloc(weights.shape))
+            ops.update_averages(average, weights, self.nr_update[key])
         return weights, gradient
 
 
