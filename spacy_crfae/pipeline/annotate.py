@@ -1,5 +1,7 @@
 """Writing a prediction onto its Doc."""
 
+from typing import Any
+
 import numpy as np
 from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
@@ -16,7 +18,8 @@ def set_entities(doc: Doc, entities: Scored, labels: tuple[str, ...], *, overwri
     """Reserved tokens stay as they are, unless `overwrite`; all others become O or an entity."""
     if not len(doc):
         return
-    columns = doc.to_array(_ENTITY_ATTRS)
+    confidence.prune_scores(doc, confidence.PREDICTED, lambda: () if overwrite else doc.ents)
+    columns: Any = doc.to_array(_ENTITY_ATTRS)
     columns[slice(None) if overwrite else ~reserved_tokens(doc)] = (IOB_OUTSIDE, 0, 0, 0)
     label_ids = np.array([doc.vocab.strings.add(label) for label in labels], dtype=np.uint64)
     owner, tokens, _ = tags.spans_to_tokens(entities.spans)
@@ -24,12 +27,13 @@ def set_entities(doc: Doc, entities: Scored, labels: tuple[str, ...], *, overwri
     columns[entities.spans.starts, 0] = IOB_BEGIN
     columns[tokens, 1] = label_ids[entities.spans.labels[owner]]
     doc.from_array(_ENTITY_ATTRS, columns)
-    if overwrite:
-        confidence.clear_scores(doc, confidence.PREDICTED)
     _store_scores(doc, confidence.PREDICTED, entities, labels)
 
 
 def set_candidates(doc: Doc, candidates: Scored, labels: tuple[str, ...], *, key: str) -> None:
+    # Another crfae_ner's candidates keep their scores.
+    others = (span for name, group in doc.spans.items() if name != key for span in group)
+    confidence.prune_scores(doc, confidence.CANDIDATES, lambda: others)
     triples = zip(*(column.tolist() for column in candidates.spans), strict=True)
     spans = [Span(doc, start, end, labels[label]) for start, end, label in triples]
     # `attrs["scores"]` is where spaCy's `spancat` puts its scores too.

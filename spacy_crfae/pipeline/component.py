@@ -3,10 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import srsly
 import torch
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -17,7 +16,6 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from wasabi import msg
 
-from spacy_crfae.atomic import atomic_output
 from spacy_crfae.crf.chain import Chain
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer import Gazetteer
@@ -136,9 +134,12 @@ class CRFAEEntityRecognizer(TrainablePipe):
     ) -> None:
         """Fit the tables and start from random weights. `vectors` is copied into the component."""
         validate_get_examples(get_examples, "CRFAEEntityRecognizer.initialize")
+        if isinstance(labels, str):
+            raise InputError(f"`labels` must be a list, such as [{labels!r}].")
         if nlp is not None:
             self._upstream = Upstream(nlp, self)
-        docs, found = [], set()
+        docs: list[Doc] = []
+        found: set[str] = set()
         for example in get_examples():
             docs.append(example.predicted)
             found.update(entity.label_ for entity in example.reference.ents)
@@ -152,7 +153,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
             docs,
             vocab=self.vocab,
             vectors=None if vectors is None else str(vectors),
-            is_streamed=nlp is not None and nlp.config["training"]["max_epochs"] == -1,
+            is_streamed=nlp is not None
+            and nlp.config.interpolate()["training"]["max_epochs"] == -1,
         )
         self.model.initialize(X=[doc for doc in docs if len(doc)][:10] or None, Y=self.label_data)
         msg.info(f"{self.name} uses {inputs.describe(extractor)}")
@@ -190,6 +192,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         visible = list(map(visible_tokens, docs))
         if not any(map(len, visible)):
             return losses
+        get_shim(self.model).network.train()  # or says that `initialize` comes first
         labels = self._label_numbers()
         known = Known.concatenate(
             [
@@ -258,34 +261,20 @@ class CRFAEEntityRecognizer(TrainablePipe):
         return {label: number for number, label in enumerate(self.labels)}
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        writers = storage.writers(self.cfg, self.model)
-        return srsly.msgpack_dumps(
-            {part: write() for part, write in writers.items() if part not in exclude}
-        )
+        return storage.to_bytes(self.cfg, self.model, exclude)
 
-    def from_bytes(
-        self, bytes_data: bytes, *, exclude: Iterable[str] = ()
-    ) -> "CRFAEEntityRecognizer":
-        return self._load(srsly.msgpack_loads(bytes_data).__getitem__, exclude)
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        storage.from_bytes(bytes_data, self.cfg, self.model, exclude)
+        return self._after_loading()
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        with atomic_output(Path(path)) as draft:
-            draft.mkdir()
-            for part, write in storage.writers(self.cfg, self.model).items():
-                if part not in exclude:
-                    (draft / part).write_bytes(write())
+        storage.to_disk(Path(path), self.cfg, self.model, exclude)
 
-    def from_disk(
-        self, path: str | Path, *, exclude: Iterable[str] = ()
-    ) -> "CRFAEEntityRecognizer":
-        return self._load(lambda part: (Path(path) / part).read_bytes(), exclude)
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        storage.from_disk(Path(path), self.cfg, self.model, exclude)
+        return self._after_loading()
 
-    def _load(
-        self, fetch: Callable[[str], bytes], exclude: Iterable[str]
-    ) -> "CRFAEEntityRecognizer":
-        for part, read in storage.readers(self.cfg, self.model).items():
-            if part not in exclude:
-                read(fetch(part))
+    def _after_loading(self) -> Self:
         for label in self.labels:
             self.vocab.strings.add(label)
         self._upstream.forget()

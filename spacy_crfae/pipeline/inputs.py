@@ -34,13 +34,10 @@ def encode(
     training: bool,
 ) -> Encoded:
     features = extractor.features(training=training)
-    attrs = _predicted_attrs(features.values())
-    for name, table in extractor.tables.items():
-        if name in features and isinstance(table, Gazetteer):
-            keys = {key.upper() for _, pattern in table.patterns for t in pattern for key in t}
-            attrs |= keys.intersection(PREDICTED_ATTRS)
+    pattern_keys = _pattern_keys(extractor.tables[name] for name in features)
+    attrs = _predicted_attrs(features.values()) | pattern_keys.intersection(PREDICTED_ATTRS)
     if training:
-        everything = _read_anything(features.values())
+        everything = _read_anything(features.values()) or "_" in pattern_keys
         passages = upstream.for_training(docs, visible, attrs, everything=everything)
     else:
         passages = upstream.for_prediction(docs, visible, attrs)
@@ -99,7 +96,7 @@ def _choose_features(
     defaults: dict[str, Feature], upstream: Upstream, docs: list[Doc], lang: str
 ) -> dict[str, Feature]:
     """Tags or else POS, if the pipeline predicts them; shapes; and the English gazetteer."""
-    chosen = {}
+    chosen: dict[str, Feature] = {}
     for name, feature in defaults.items():
         if isinstance(feature, GazetteerFeature):
             is_usable = lang == "en"
@@ -115,10 +112,13 @@ def _choose_features(
 def _is_predicted(attr: str, upstream: Upstream, docs: list[Doc]) -> bool:
     # Asked of bare words: tags that only the examples carry would be missing at prediction.
     words = [token.text for doc in docs for token in doc[:200] if not token.is_space]
-    probe = Doc(docs[0].vocab, words=[*words[:200], *["She", "saw", "2", "old", "dogs", ",", "twice", "."] * 3])
+    probe = Doc(
+        docs[0].vocab,
+        words=[*words[:200], *["She", "saw", "2", "old", "dogs", ",", "twice", "."] * 3],
+    )
     upstream.forget()
     passages = upstream.annotate([probe], [np.arange(len(probe))], {attr}, everything=False)
-    return not _never_varies(attr, passages)
+    return bool(passages[0].plain.to_array(attr).all()) and not _never_varies(attr, passages)
 
 
 def _never_varies(attr: str, passages: list[Passage]) -> bool:
@@ -128,6 +128,13 @@ def _never_varies(attr: str, passages: list[Passage]) -> bool:
 
 def _predicted_attrs(features: Iterable[Feature]) -> set[str]:
     return {f.predicted_attr for f in features if isinstance(f, ValueFeature) and f.predicted_attr}
+
+
+def _pattern_keys(tables: Iterable[object]) -> set[str]:
+    """The attributes that gazetteers' token patterns test. `_` stands for any extension."""
+    gazetteers = (table for table in tables if isinstance(table, Gazetteer))
+    patterns = (pattern for gazetteer in gazetteers for _, pattern in gazetteer.patterns)
+    return {key.upper() for pattern in patterns for token in pattern for key in token}
 
 
 def _read_anything(features: Iterable[Feature]) -> bool:
