@@ -62,6 +62,7 @@ class _Table:
             if layout.sentence_id is None:
                 self.collector.end_sentence()
         elif "-DOCSTART-" in cells or cells[0].startswith("-DOCSTART- "):
+            self._check_document_mark(row)
             self.collector.start_document()
         elif cells[0].startswith("#") and self._is_comment(cells):
             if NEW_DOCUMENT_COMMENT.match(" ".join(cells)):
@@ -90,6 +91,18 @@ class _Table:
         # "#lyon" is more likely a token with a faulty tag, unless it stands between sentences.
         is_hashtag = re.match(r"#\w", cells[0]) and not NEW_DOCUMENT_COMMENT.match(cells[0])
         return not (is_hashtag and (self.collector.is_in_sentence or len(cells) == layout.width))
+
+    def _check_document_mark(self, row: Row) -> None:
+        """Joining files glues a mark that has no line end to the next file's first token."""
+        width = self._layout.width
+        last = row.cells[-width:]
+        is_glued = len(row.cells) > width and re.match(r"O.", last[0])
+        if is_glued and is_clear_tag(last[self._layout.tag]):
+            raise self._file.error(
+                row.line,
+                f"a token follows -DOCSTART- on the same line, in {shown(' '.join(row.cells))}. "
+                "Put a line break before the token.",
+            )
 
     def _check_width(self, row: Row) -> None:
         layout, width = self._layout, len(row.cells)

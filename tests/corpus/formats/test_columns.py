@@ -130,6 +130,7 @@ def test_a_row_with_no_word_is_reported(read):
     [
         ("a N O\nb N B-X\nc\n", "line 3: expected 3 columns"),
         ("a O\nb O\nDen Haag B-LOC\n", "line 3: expected 2 columns"),
+        ("a N O\n-DOCSTART- -X- Ob N B-X\nc N O\n", "line 2: a token follows -DOCSTART-"),
         ("a N O\n# B-X\nb N O\n", "line 2: expected 3 columns"),
         ("a\tB-X\n#turku\nb\tO\n", "line 2: expected 2 columns"),
         ("a\tB-X\nb\t\nc\tO\n", "line 2: 'b' has no tag"),
