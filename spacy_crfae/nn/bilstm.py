@@ -9,6 +9,7 @@ from torch.nn.utils.rnn import PackedSequence
 
 from spacy_crfae.batch import time_major
 from spacy_crfae.compiled import load_kernels
+from spacy_crfae.matmul.linear import product
 
 
 class BiLSTM(nn.Module):
@@ -69,7 +70,7 @@ class _CompiledBiLSTM(torch.autograd.Function):
         lengths: np.ndarray,
         frozen_width: int,
     ) -> Tensor:
-        gates = torch.addmm(bias, inputs, input_weights.T).view(len(inputs), 2, -1)
+        gates = product(inputs, input_weights.T, bias).view(len(inputs), 2, -1)
         cells, states = (inputs.new_empty(len(inputs), 2, state_weights.shape[2]) for _ in "cs")
         _recur(gates, cells, states, state_weights.mT, lengths, backward=False)
         ctx.save_for_backward(inputs, input_weights, state_weights, gates, cells, states)
@@ -89,14 +90,14 @@ class _CompiledBiLSTM(torch.autograd.Function):
         linked[np.cumsum(ctx.lengths)[:-1] - 1] = 0.0
         d_state_weights = torch.stack(
             [
-                d_gates[1:, 0].T @ (states[:-1, 0] * linked),
-                d_gates[:-1, 1].T @ (states[1:, 1] * linked),
+                product(d_gates[1:, 0].T, states[:-1, 0] * linked),
+                product(d_gates[:-1, 1].T, states[1:, 1] * linked),
             ]
         )
         d_gates = d_gates.flatten(1)
-        d_trained = d_gates @ input_weights[:, ctx.frozen_width :]
+        d_trained = product(d_gates, input_weights[:, ctx.frozen_width :])
         d_inputs = nn.functional.pad(d_trained, (ctx.frozen_width, 0))
-        return d_inputs, d_gates.T @ inputs, d_state_weights, d_gates.sum(0), None, None
+        return d_inputs, product(d_gates.T, inputs), d_state_weights, d_gates.sum(0), None, None
 
 
 def _recur(

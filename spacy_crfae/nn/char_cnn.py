@@ -5,6 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
+from spacy_crfae.matmul.linear import Linear
+
 _WINDOW = 3
 
 
@@ -15,7 +17,7 @@ class CharCNN(nn.Module):
         super().__init__()
         self.relu = relu
         self.embed = nn.Embedding(n_characters, width, padding_idx=0)
-        self.convolve = nn.Linear(_WINDOW * width, filters)
+        self.convolve = Linear(_WINDOW * width, filters)
         limit = math.sqrt(3 / width)
         nn.init.uniform_(self.embed.weight[1:], -limit, limit)
 

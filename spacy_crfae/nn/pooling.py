@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from spacy_crfae.matmul.linear import Linear
+
 
 class DocumentPooling(nn.Module):
     """p_t = ReLU(W [h_t; sum_s a_s h_s / (sum_s a_s + c)]), over the other occurrences s of t.
@@ -13,7 +15,7 @@ class DocumentPooling(nn.Module):
     def __init__(self, *, state_width: int, width: int) -> None:
         super().__init__()
         self.weigh = nn.Linear(state_width, 1)
-        self.hidden = nn.Linear(2 * state_width, width)
+        self.hidden = Linear(2 * state_width, width)
 
     def forward(self, states: Tensor, echoes: Tensor) -> Tensor:
         """[tokens, state width] and group numbers [tokens], below `tokens` -> [tokens, width]"""

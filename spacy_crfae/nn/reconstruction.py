@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from spacy_crfae.matmul.linear import Linear
 from spacy_crfae.nn.runs import Runs
 from spacy_crfae.nn.settings import FeatureShape, ReconstructionLoss
 
@@ -21,7 +22,7 @@ class Reconstruction(nn.Module):
         self.loss = loss
         self.targets = {i: shape for i, shape in enumerate(features) if shape.role != "input"}
         self.heads = nn.ModuleDict(
-            {str(i): nn.Linear(width, shape.n_values) for i, shape in self.targets.items()}
+            {str(i): Linear(width, shape.n_values) for i, shape in self.targets.items()}
         )
 
     def forward(self, states: Tensor, features: Tensor, runs: Runs) -> Tensor:

@@ -5,6 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
+from spacy_crfae.matmul.linear import Linear
 from spacy_crfae.nn.bilstm import BiLSTM
 from spacy_crfae.nn.dropout import Dropout
 from spacy_crfae.nn.runs import Runs
@@ -103,8 +104,8 @@ class _Recurrent(nn.Module):
         return torch.selu(self.merge(self.bilstm(inputs, runs.lengths)))
 
 
-def _glorot_linear(input_width: int, width: int, *, bias: bool = True) -> nn.Linear:
-    linear = nn.Linear(input_width, width, bias=bias)
+def _glorot_linear(input_width: int, width: int, *, bias: bool = True) -> Linear:
+    linear = Linear(input_width, width, bias=bias)
     nn.init.xavier_uniform_(linear.weight)
     if bias:
         nn.init.zeros_(linear.bias)
