@@ -13,7 +13,6 @@ from spacy_crfae.errors import InputError
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
 
 
-
 def find_component(nlp: Language, name: str | None = None) -> CRFAEEntityRecognizer:
     """The pipeline's crfae_ner. `name` is needed only where it has several."""
     ours = {key: pipe for key, pipe in nlp.pipeline if isinstance(pipe, CRFAEEntityRecognizer)}

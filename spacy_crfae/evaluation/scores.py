@@ -8,6 +8,7 @@ import numpy as np
 import srsly
 from spacy.language import Language
 from spacy.scorer import get_ner_prf
+from spacy.tokens import Span
 from spacy.training import Example
 from tqdm import tqdm
 
@@ -18,7 +19,7 @@ FORMAT = 1
 
 
 def score_pipeline(nlp: Language, examples: list[Example]) -> dict[str, Any]:
-    """spaCy's `ents_*` scores, gold counts, and the calibration error of crfae_ner's entities."""
+    """spaCy's `ents_*` scores, surface F1, gold counts, and crfae_ner's calibration error."""
     docs = nlp.pipe(example.predicted.copy() for example in examples)
     progress = tqdm(docs, total=len(examples), unit=" docs", disable=None, leave=False)
     tagged = [Example(doc, eg.reference) for doc, eg in zip(progress, examples, strict=True)]
@@ -31,9 +32,29 @@ def score_pipeline(nlp: Language, examples: list[Example]) -> dict[str, Any]:
     counts = Counter(span.label_ for example in examples for span in example.reference.ents)
     return {
         **get_ner_prf(tagged),
+        "ents_surface_f": surface_f(tagged),
         "ents_gold_counts": dict(counts),
         "ents_calibration_error": calibration_error(*np.array(judged).T) if judged else None,
     }
+
+
+def surface_f(examples: list[Example]) -> float:
+    """WNUT17's F1 over distinct pairs of words and label, which gives no credit for repeats."""
+    correct, found = set(), set()
+    gold = {_surface(span) for example in examples for span in example.reference.ents}
+    for example in examples:
+        spans = example.predicted.ents
+        verdicts = judge(example, [(span.start, span.end, span.label_) for span in spans])
+        for span, verdict in zip(spans, verdicts, strict=True):
+            if verdict is not None:
+                found.add(_surface(span))
+            if verdict:
+                correct.add(_surface(span))
+    return 2 * len(correct) / (len(found) + len(gold)) if correct else 0.0
+
+
+def _surface(span: Span) -> tuple[str, ...]:
+    return (span.label_, *(token.text for token in span))
 
 
 def score_table(scores: dict[str, Any]) -> str:
