@@ -27,6 +27,6 @@ install: .venv/.installed
 	touch $@
 
 .venv/.installed: .venv/.created pyproject.toml setup.py $(KERNELS)
-	$(BIN)/pip install --editable ".[project,test]"
+	$(BIN)/pip install --editable ".[project,test,transformers]"
 	$(BIN)/python scripts/install_english.py en_core_web_sm-3.8.0
 	touch $@

@@ -1,0 +1,62 @@
+"""The encoder inside a Thinc model. spacy-transformers loads and saves it."""
+
+from spacy_transformers.data_classes import HFObjects
+from spacy_transformers.layers.hf_shim import HFShim
+from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
+from thinc.api import Optimizer
+from torch import nn
+from transformers import AutoConfig
+
+from spacy_crfae.errors import InputError
+from spacy_crfae.matmul.linear import Linear
+from spacy_crfae.model.step import Stepper
+
+# Words are given one by one, and text that looks like a special token is only text.
+_TOKENIZER_CONFIG = {"add_prefix_space": True, "split_special_tokens": True}
+
+
+class EncoderShim(HFShim):
+    def __init__(self, learn_rate_scale: float) -> None:
+        super().__init__(HFObjects(None, None, None), grad_scaler_config={})
+        self.learn_rate_scale = learn_rate_scale
+        self._stepper: Stepper | None = None
+
+    @property
+    def parts(self) -> HFObjects:
+        return self._hfmodel
+
+    def load(self, name: str, layers: list[int] | None, *, fine_tune: bool) -> list[int]:
+        """Load the encoder up to the last of `layers`, and return those."""
+        try:
+            depth = AutoConfig.from_pretrained(name).num_hidden_layers
+            # Unless it is trained, the middle of an encoder knows most about entities.
+            shares = [1] if fine_tune else [1 / 3, 1 / 2, 2 / 3]
+            layers = layers or sorted({max(round(share * depth), 1) for share in shares})
+            if max(layers) > depth:
+                raise ValueError(f"it has {depth} layers, and `layers` asks for {max(layers)}")
+            cut = {"num_hidden_layers": max(layers)}
+            self._hfmodel = huggingface_from_pretrained(name, dict(_TOKENIZER_CONFIG), cut)
+        except (OSError, ValueError) as error:
+            raise InputError(f"The encoder '{name}' cannot be used: {error}") from None
+        self._adopt()
+        return layers
+
+    def from_bytes(self, bytes_data: bytes) -> "EncoderShim":
+        super().from_bytes(bytes_data)
+        if self.parts.transformer is not None:
+            self._adopt()
+        return self
+
+    def _adopt(self) -> None:
+        self._model, self._stepper = self.parts.transformer.float().eval(), None
+        for module in self._model.modules():
+            if type(module) is nn.Linear:
+                module.__class__ = Linear
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        trained = [weight for weight in self._model.parameters() if weight.grad is not None]
+        if not trained:
+            return
+        if self._stepper is None or self._stepper.settings is not optimizer:
+            self._stepper = Stepper(trained, optimizer)
+        self._stepper.step(gradient_scale=1.0, rate_scale=self.learn_rate_scale)

@@ -1,0 +1,135 @@
+import pickle
+import string
+from pathlib import Path
+
+import numpy as np
+import pytest
+import spacy
+import torch
+from spacy.tokens import Doc
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+from transformers import BertConfig, BertModel, BertTokenizer
+
+from spacy_crfae.errors import InputError
+from spacy_crfae.transformer import layer
+from spacy_crfae.transformer.architecture import build_transformer
+from spacy_crfae.transformer.encode import encode_words
+from spacy_crfae.workflow.presets import load_preset
+
+STARTER = Path(__file__).parents[2] / "assets" / "starter"
+NO_PIECE = "\N{ZERO WIDTH SPACE}"
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    """An encoder with one piece for each letter, and room for 32 of them."""
+    folder = tmp_path_factory.mktemp("encoder")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.ascii_lowercase]
+    pieces += [f"##{letter}" for letter in string.ascii_lowercase]
+    BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "max_position_embeddings": 32}
+    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=6, num_attention_heads=2, **sizes)
+    BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def frozen(tiny):
+    return build_transformer(name=tiny).initialize(X=[doc("some words to measure", "by")])
+
+
+def doc(*texts):
+    return spacy.blank("xx")(" ".join(texts))
+
+
+def trained(tiny, folder, gpu=-1, **settings):
+    config, _ = load_preset("transformer")
+    base = config["components"]["crfae_ner"]["model"]["base"]["base"]
+    base["width"] = 8
+    base["tok2vec"].update(name=tiny, **settings)
+    for split in ("train", "dev"):
+        config["corpora"][split].update(path=str(STARTER / f"{split}.conll"), limit=2)
+    config["training"].update(max_steps=4, eval_frequency=2)
+    return train(init_nlp(config, use_gpu=gpu), folder, use_gpu=gpu)[0]
+
+
+def test_a_word_is_the_mean_of_its_pieces_in_the_summed_layers(frozen):
+    parts = frozen.shims[0].parts
+    assert frozen.attrs["layers"] == [2, 3, 4]
+    assert len(parts.transformer.encoder.layer) == 4
+    with torch.no_grad():
+        ids = torch.tensor([parts.tokenizer("ab c def")["input_ids"]])
+        states = parts.transformer(input_ids=ids, output_hidden_states=True).hidden_states
+        texts = [["ab", "c", "def"], ["abcd", "efg"], ["a"]]
+        found = encode_words(parts.tokenizer, parts.transformer, texts, layers=[2, 4], window=400)
+    summed = (states[2] + states[4])[0]
+    expected = torch.stack([summed[1:3].mean(0), summed[3], summed[4:7].mean(0)])
+    torch.testing.assert_close(found[:3], expected, atol=1e-5, rtol=0)
+
+
+def test_every_word_of_a_long_document_gets_a_vector(frozen):
+    (rows,) = frozen.predict([doc(*["abc de"] * 100, "x" * 10_000, "[SEP] end")])
+    assert np.isfinite(rows).all()
+    assert rows.any(axis=1).all()
+
+
+def test_whitespace_and_words_with_no_piece_get_zeros_and_change_nothing(frozen):
+    texts = [["ab", "cd"], [], ["ab", "\n", NO_PIECE, "cd"], [" "], [NO_PIECE]]
+    plain, empty, gappy, *blank = frozen.predict([Doc(doc().vocab, t) for t in texts])
+    np.testing.assert_allclose(gappy[[0, 3]], plain, atol=0.02)
+    assert not np.concatenate([gappy[1:3], *blank]).any()
+    assert empty.shape == (0, 8)
+    assert not frozen.attrs["memory"].vectors
+
+
+def test_a_frozen_encoder_reads_each_text_once_and_reloads(tiny, tmp_path, monkeypatch):
+    read = []
+
+    def recording(tokenizer, encoder, texts, **settings):
+        read.extend(texts)
+        return encode_words(tokenizer, encoder, texts, **settings)
+
+    monkeypatch.setattr(layer, "encode_words", recording)
+    nlp = trained(tiny, tmp_path)
+    # Initialising samples the two training texts and one of its own.
+    assert len(read) == 3 + 2 + 2
+    text = "Ida Berg met Tom Ng in Oslo, then Lima."
+    expected = nlp.get_pipe("crfae_ner")._distribution([nlp(text)]).chain.scores
+    nlp.to_disk(tmp_path / "saved")
+    loaded = spacy.load(tmp_path / "saved")
+    for copy in (loaded, pickle.loads(pickle.dumps(loaded))):
+        scores = copy.get_pipe("crfae_ner")._distribution([copy(text)]).chain.scores
+        np.testing.assert_allclose(scores, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("gpu", [-1, pytest.param(0, marks=pytest.mark.gpu)])
+def test_only_fine_tuning_moves_the_encoder_and_at_its_own_rate(tiny, tmp_path, gpu):
+    def movement(**settings):
+        if gpu >= 0:
+            spacy.require_gpu(gpu)
+        try:
+            model = trained(tiny, tmp_path, gpu, **settings).get_pipe("crfae_ner").model
+        finally:
+            spacy.require_cpu()
+        weights = model.get_ref("tok2vec").shims[0].parts.transformer.get_input_embeddings().weight
+        return (
+            (weights.cpu() - BertModel.from_pretrained(tiny).get_input_embeddings().weight)
+            .abs()
+            .max()
+            .item()
+        )
+
+    assert movement(fine_tune=False) == 0
+    slow, fast = (movement(fine_tune=True, learn_rate_scale=scale) for scale in (0.1, 1.0))
+    assert fast / slow == pytest.approx(10, rel=0.1)
+
+
+def test_bad_settings_name_their_cause(tiny, tmp_path):
+    with pytest.raises(InputError, match="has 6 layers"):
+        build_transformer(name=tiny, layers=[7]).initialize()
+    with pytest.raises(InputError, match="cannot be used"):
+        build_transformer(name=str(tmp_path)).initialize()
+    with pytest.raises(InputError, match="numbers from 1"):
+        build_transformer(layers=[])
