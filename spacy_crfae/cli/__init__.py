@@ -1,6 +1,16 @@
 """Every `spacy` command imports this package, so commands import their work lazily."""
 
-from spacy_crfae.cli import calibrate, check, config, convert, evaluate, teach, train, vectors
+from spacy_crfae.cli import (
+    calibrate,
+    check,
+    config,
+    convert,
+    distill,
+    evaluate,
+    teach,
+    train,
+    vectors,
+)
 from spacy_crfae.cli.group import app
 
 __all__ = [
@@ -9,6 +19,7 @@ __all__ = [
     "check",
     "config",
     "convert",
+    "distill",
     "evaluate",
     "teach",
     "train",

@@ -49,7 +49,8 @@ def calibrate_saved(nlp: Language, folder: Path, dev: list[Doc], name: str | Non
     old, new = component.temperature, entities.best_temperature()
     component.temperature = new
     component.to_disk(folder / component.name)
+    errors = f"{entities.error(old):.3f} -> {entities.error(new):.3f}"
     typer.echo(
         f"Temperature {old:g} -> {new:g}. Expected calibration error over these "
-        f"{len(entities.correct):,} entities: {entities.error(old):.3f} -> {entities.error(new):.3f}"
+        f"{len(entities.correct):,} entities: {errors}"
     )

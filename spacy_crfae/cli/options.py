@@ -27,3 +27,12 @@ GpuId = Annotated[int, typer.Option("--gpu-id", "-g", help="A GPU's number, or -
 Code = Annotated[
     Path | None, typer.Option("--code", "-c", help="A Python file of registered functions.")
 ]
+Preset = Annotated[str, typer.Option(help="The preset to train.")]
+Vectors = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SOURCE",
+        help="A spaCy pipeline or a file of word vectors, or 'none'. By default, the language's "
+        "largest installed pipeline.",
+    ),
+]

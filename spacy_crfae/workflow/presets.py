@@ -13,6 +13,8 @@ from spacy_crfae.corpus.report import Counts
 from spacy_crfae.errors import InputError
 
 TAGGER_SOURCE = "en_core_web_sm"
+# The size of corpus that the presets' own numbers of steps suit.
+_PRESET_WORDS = 200_000
 _EVALUATIONS = 10
 _WARM_UP_SHARE = 0.03
 
@@ -57,11 +59,10 @@ def fit_to_corpus(config: Config, size: Counts, *, steps: int | None = None) -> 
     batcher = training["batcher"]
     if batcher["@batchers"] == "spacy.batch_by_words.v1":
         # A small corpus needs many more passes than a large one, and smaller batches.
+        words = training["max_steps"] * batcher["size"] * (size.tokens / _PRESET_WORDS) ** 0.7
         batcher["size"] = min(max(round(size.tokens / 100), 200), batcher["size"])
         config["corpora"]["train"]["max_length"] = batcher["size"]
-        steps_per_epoch = math.ceil(size.tokens / batcher["size"])
-        epochs = 20 * (200_000 / size.tokens) ** 0.3
-        steps = steps or _EVALUATIONS * math.ceil(epochs * steps_per_epoch / _EVALUATIONS)
+        steps = steps or 100 * max(round(words / batcher["size"] / 100), 1)
         training["optimizer"]["learn_rate"]["warmup_steps"] = math.ceil(_WARM_UP_SHARE * steps)
         evaluations = _EVALUATIONS
     else:  # the papers count sentences and epochs

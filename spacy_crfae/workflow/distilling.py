@@ -1,0 +1,81 @@
+"""A teacher's labels on raw text, mixed with gold data."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.pipeline import Sentencizer
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+from tqdm import tqdm
+
+from spacy_crfae.corpus.reading import write_docs
+from spacy_crfae.errors import InputError
+
+_CHARACTERS_A_PART = 50_000
+_TEACHER_BATCH = 16
+_MAX_GOLD_COPIES = 3
+
+
+def check_teacher(teacher: Language, gold: list[Doc]) -> None:
+    finders = [n for n in teacher.pipe_names if "doc.ents" in teacher.get_pipe_meta(n).assigns]
+    known = {label for name in finders for label in teacher.pipe_labels.get(name, ())}
+    if missing := sorted(_labels(gold) - known):
+        raise InputError(
+            f"The teacher lacks the labels {missing}, so it would teach that they do not occur. "
+            f"It has {sorted(known)}. Train a teacher on this data, with --preset transformer."
+        )
+
+
+def label_texts(teacher: Language, texts: list[str], folder: Path, vocab: Vocab) -> list[Doc]:
+    """Parts are saved under a hash of their text and their teacher, and never labelled twice."""
+    fingerprint = _fingerprint(teacher)
+    docs: list[Doc] = []
+    total = sum(map(len, texts))
+    with tqdm(total=total, desc="Labelling", unit="char", unit_scale=True, disable=None) as bar:
+        for part in _parts(texts):
+            path = (
+                folder / f"{hashlib.sha256(repr((fingerprint, part)).encode()).hexdigest()}.spacy"
+            )
+            if not path.exists():
+                sentences = Sentencizer().pipe(map(teacher.make_doc, part))
+                write_docs(teacher.pipe(sentences, batch_size=_TEACHER_BATCH), path)
+            docs += DocBin().from_disk(path).get_docs(vocab)
+            bar.update(sum(map(len, part)))
+    return docs
+
+
+def mix(gold: list[Doc], labelled: list[Doc]) -> list[Doc]:
+    """The gold Docs, repeated so that they are not drowned, and the others with gold's labels."""
+    labels = _labels(gold)
+    for doc in labelled:
+        # Also turns tokens that a rule-based teacher left unset into O.
+        doc.set_ents([span for span in doc.ents if span.label_ in labels], default="outside")
+    copies = round(sum(map(len, labelled)) / sum(map(len, gold)))
+    return gold * min(max(copies, 1), _MAX_GOLD_COPIES) + labelled
+
+
+def _labels(docs: list[Doc]) -> set[str]:
+    return {span.label_ for doc in docs for span in doc.ents}
+
+
+def _parts(texts: list[str]) -> Iterator[list[str]]:
+    part: list[str] = []
+    length = 0
+    for text in texts:
+        part.append(text)
+        length += len(text)
+        if length >= _CHARACTERS_A_PART:
+            yield part
+            part, length = [], 0
+    if part:
+        yield part
+
+
+def _fingerprint(teacher: Language) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(filter(Path.is_file, Path(teacher.path).rglob("*"))):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -1,0 +1,39 @@
+import json
+import shutil
+
+import spacy
+
+
+def test_wrong_entities_lower_the_saved_confidence(crfae, columns, trained, tmp_path):
+    model = shutil.copytree(trained[0] / "model-best", tmp_path / "model")
+    text = "Tomas flew to Lima at 5 ."
+    before = spacy.load(model)(text).ents
+    # A quarter of these sentences deny the entities that the model will find.
+    noisy = columns(30, ["PER", "LOC"], seed=1) + "\n" + columns(10, [], seed=2)
+    (tmp_path / "dev.conll").write_text(noisy)
+
+    def evaluate():
+        crfae("evaluate", model, tmp_path / "dev.conll", "-o", tmp_path / "scores.json")
+        return json.loads((tmp_path / "scores.json").read_text())
+
+    old = evaluate()
+    crfae("calibrate", model, tmp_path / "dev.conll")
+    new, after = evaluate(), spacy.load(model)(text).ents
+    assert [e.text for e in after] == [e.text for e in before] == ["Tomas", "Lima"]
+    assert all(a._.crfae_score < b._.crfae_score for a, b in zip(after, before, strict=True))
+    assert new["ents_f"] == old["ents_f"] < 1
+    assert new["ents_calibration_error"] < old["ents_calibration_error"]
+    assert new["format"] == 1
+
+
+def test_other_pipelines_are_refused(crfae, tmp_path):
+    (tmp_path / "dev.conll").write_text("Mira\tB-PER\nrows\tO\n")
+    spacy.blank("en").to_disk(tmp_path / "blank")
+    for model, message in [
+        ("blank", "no crfae_ner"),
+        ("absent", "no such folder"),
+        ("", "can load"),
+    ]:
+        assert (
+            message in crfae("calibrate", tmp_path / model, tmp_path / "dev.conll", status=1).stderr
+        )

@@ -1,0 +1,69 @@
+import pytest
+import spacy
+
+from spacy_crfae.workflow import distilling
+
+
+@pytest.fixture
+def folder(tmp_path, columns, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    teacher = spacy.blank("en")
+    names = {"Tomas": "PER", "Zanzibar": "LOC", "Monday": "DATE"}
+    patterns = [{"label": label, "pattern": name} for name, label in names.items()]
+    teacher.add_pipe("entity_ruler").add_patterns(patterns)
+    teacher.to_disk("teacher")
+    (tmp_path / "gold.conll").write_text(columns(40, ["PER", "LOC"]))
+    (tmp_path / "raw.txt").write_text(
+        "".join(f"Zanzibar rained {i} mm Monday.\n\n" for i in range(40))
+    )
+    return tmp_path
+
+
+def distill(crfae, *options, status=0):
+    fixed = ["--gold", "gold.conll", "-o", "out", "--vectors", "none", "--preset", "baseline"]
+    return crfae("distill", "teacher", "raw.txt", *fixed, *options, status=status)
+
+
+def test_the_student_learns_what_only_the_teacher_knew(crfae, folder):
+    distill(crfae, "--steps", 50)
+    student = spacy.load("out/model-best")
+    assert student.get_pipe("crfae_ner").labels == ("LOC", "PER")
+    assert [(e.text, e.label_) for e in student("Zanzibar rained 77 mm.").ents] == [
+        ("Zanzibar", "LOC")
+    ]
+
+
+def test_labelling_resumes_where_it_stopped(crfae, folder, monkeypatch):
+    monkeypatch.setattr(distilling, "_CHARACTERS_A_PART", 300)
+    write_docs, written = distilling.write_docs, []
+
+    def write_until_full(docs, path):
+        written.append(path)
+        if len(written) == 3:
+            raise OSError("the disk is full")
+        write_docs(docs, path)
+
+    monkeypatch.setattr(distilling, "write_docs", write_until_full)
+    distill(crfae, "--steps", 1, status=1)
+    assert "labelled 40 documents" in distill(crfae, "--steps", 1).output
+    assert [written.count(path) for path in dict.fromkeys(written)] == [1, 1, 2, 1]
+
+
+def test_a_changed_teacher_labels_afresh(folder):
+    def label():
+        teacher = spacy.load("teacher")
+        (doc,) = distilling.label_texts(
+            teacher, ["Tomas left Oslo"], folder / "kept", teacher.vocab
+        )
+        return [span.text for span in doc.ents]
+
+    assert label() == ["Tomas"]
+    teacher = spacy.load("teacher")
+    teacher.get_pipe("entity_ruler").add_patterns([{"label": "LOC", "pattern": "Oslo"}])
+    teacher.to_disk("teacher")
+    assert label() == ["Tomas", "Oslo"]
+
+
+def test_a_teacher_that_lacks_a_label_is_refused(crfae, columns, folder):
+    (folder / "gold.conll").write_text(columns(40))
+    assert "lacks the labels ['DISH']" in distill(crfae, status=1).stderr

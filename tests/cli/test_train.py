@@ -1,0 +1,84 @@
+import json
+import shutil
+
+import pytest
+import spacy
+from spacy.cli.train import train as spacy_train
+from spacy.tokens import DocBin
+
+QUICK = ["--steps", 2, "--vectors", "none", "--preset", "baseline"]
+
+
+def texts(path):
+    return {doc.text for doc in DocBin().from_disk(path).get_docs(spacy.blank("en").vocab)}
+
+
+def test_one_file_becomes_a_calibrated_pipeline(trained):
+    folder, said = trained
+    nlp = spacy.load(folder / "model-best")
+    doc = nlp("Ines Varga flew to Cape Town at 9 .")
+    assert [(e.text, e.label_) for e in doc.ents] == [("Ines Varga", "PER"), ("Cape Town", "LOC")]
+    assert nlp.pipe_names == ["tagger", "crfae_ner"]
+    assert f"-> {nlp.get_pipe('crfae_ner').temperature:g}." in said
+    assert set(json.loads((folder / "metrics.json").read_text())["ents_per_type"]) == {"PER", "LOC"}
+    assert "\nPER " in said.split("Scores on dev")[1]
+    assert not texts(folder / "train.spacy") & texts(folder / "dev.spacy")
+    assert {path.name for path in folder.iterdir()} == {
+        "config.cfg",
+        "dev.spacy",
+        "metrics.json",
+        "model-best",
+        "train.spacy",
+    }
+
+
+def test_the_config_that_it_leaves_serves_spacy_train(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    spacy_train(trained[0] / "config.cfg", "again", overrides={"training.max_steps": 1})
+    assert spacy.load("again/model-best").get_pipe("crfae_ner").labels == ("LOC", "PER")
+
+
+def test_an_earlier_model_is_replaced_only_when_told(crfae, columns, trained, tmp_path):
+    out = shutil.copytree(trained[0], tmp_path / "out")
+    (out / "notes.txt").write_text("mine")
+    weights = (out / "model-best/crfae_ner/model").read_bytes()
+    data = tmp_path / "new.conll"
+    data.write_text(columns(30))
+    assert "--overwrite" in crfae("train", data, "-o", out, *QUICK, status=1).stderr
+    crfae("train", data, "-o", out, "--overwrite", "--preset", "unheard_of", status=1)
+    assert (out / "model-best/crfae_ner/model").read_bytes() == weights
+    crfae("train", data, "-o", out, "--overwrite", *QUICK)
+    assert spacy.load(out / "model-best").pipe_names == ["crfae_ner"]
+    assert (out / "notes.txt").read_text() == "mine"
+
+
+def test_its_own_input_is_never_replaced(crfae, trained):
+    folder = trained[0]
+    result = crfae("train", folder / "train.spacy", "-o", folder, "--overwrite", status=1)
+    assert "would replace it" in result.stderr
+
+
+def test_another_language_gets_no_english_features(crfae, columns, tmp_path):
+    for name, seed in (("train", 0), ("dev", 1)):
+        (tmp_path / name).write_text(columns(20, seed=seed))
+    options = ["--dev", tmp_path / "dev", "--lang", "da", "--steps", 2, "--vectors", "none"]
+    result = crfae("train", tmp_path / "train", "-o", tmp_path / "out", *options)
+    nlp = spacy.load(tmp_path / "out/model-best")
+    assert (nlp.lang, nlp.get_pipe("crfae_ner").features) == ("da", ("shape",))
+    assert "Set aside" not in result.output
+    assert len(texts(tmp_path / "out/dev.spacy")) == 20
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("we\tO\nrow\tO\n", [], "would ruin training"),
+        ("Mira\tB-PER\nrows\tO\n", [], "too few texts"),
+        ("Mira\tB-PER\nrows\tO\n", ["--vectors", "absent.txt"], "No word vectors at"),
+    ],
+)
+def test_bad_input_leaves_nothing(crfae, tmp_path, content, options, message):
+    (tmp_path / "data.conll").write_text(content)
+    result = crfae("train", tmp_path / "data.conll", "-o", tmp_path / "out", *options, status=1)
+    assert message in result.stderr
+    assert not (tmp_path / "out").exists()

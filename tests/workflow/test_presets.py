@@ -1,0 +1,82 @@
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+
+from spacy_crfae.corpus.report import Counts
+from spacy_crfae.workflow import presets
+
+STARTER = Path(__file__).parents[2] / "assets" / "starter"
+
+
+def fitted(name, tokens, **settings):
+    config, _ = presets.load_preset(name)
+    presets.fit_to_corpus(config, Counts(tokens=tokens, sentences=tokens // 15), **settings)
+    return config["training"]
+
+
+@pytest.mark.parametrize("gpu", [-1, pytest.param(0, marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("name", sorted(set(presets.preset_names()) - {"transformer"}))
+def test_every_preset_trains_saves_and_loads(name, gpu, tmp_path):
+    (tmp_path / "vectors.txt").write_text("the 1 0 1\nLondon 0 1 1\n")
+    config, notes = presets.load_preset(name)
+    config["paths"]["vectors"] = str(tmp_path / "vectors.txt")
+    for split in ("train", "dev"):
+        config["corpora"][split].update(path=str(STARTER / f"{split}.conll"), limit=3)
+    config["training"].update(max_steps=2, eval_frequency=2)
+    if gpu >= 0:
+        spacy.require_gpu(gpu)
+    try:
+        train(init_nlp(config, use_gpu=gpu), tmp_path, use_gpu=gpu)
+    finally:
+        spacy.require_cpu()
+    loaded = spacy.load(tmp_path / "model-last")
+    assert notes == []
+    assert loaded.meta["performance"]["crfae_ner_loss"] > 0
+    assert loaded("Ida left London.").has_annotation("ENT_IOB", require_complete=True)
+
+
+def test_a_small_corpus_gets_fewer_steps_but_far_more_epochs():
+    small, large = fitted("crfae", 1_500), fitted("crfae", 200_000)
+    assert (large["max_steps"], large["batcher"]["size"]) == (4000, 1000)
+    assert small["max_steps"] < large["max_steps"]
+    assert small["max_steps"] * small["batcher"]["size"] / 1_500 > 4 * 20
+
+
+@pytest.mark.parametrize("name", ["crfae", "xiao2019"])
+@pytest.mark.parametrize("steps", [None, 1, 7, 95, 1234])
+def test_the_last_step_is_evaluated(name, steps):
+    training = fitted(name, 5_000, steps=steps)
+    assert training["max_steps"] % training["eval_frequency"] == 0
+    assert training["max_steps"] >= (steps or 1)
+
+
+def test_the_papers_epochs_are_kept():
+    assert fitted("wu2018", 1_500)["max_steps"] == 40 * 100
+    assert fitted("xiao2019", 1_500)["max_steps"] == 50 * 5
+
+
+def test_without_the_tagger_its_feature_is_left_out(monkeypatch):
+    monkeypatch.setattr(presets, "TAGGER_SOURCE", "not_installed")
+    config, (note,) = presets.load_preset("crfae_sac")
+    assert "not_installed is not installed" in note
+    assert spacy.util.load_model_from_config(config, auto_fill=True).pipe_names == ["crfae_ner"]
+    assert set(config["components"]["crfae_ner"]["model"]["base"]["features"]) == {
+        "shape",
+        "gazetteer",
+    }
+
+
+def test_the_languages_largest_installed_vectors_are_chosen(monkeypatch):
+    metas = {
+        "en_sm": ("en", {"vectors": 0}),
+        "en_md": ("en", {"vectors": 20}),
+        "en_lg": ("en", {"vectors": 300}),
+        "fi_lg": ("fi", {"vectors": 900, "mode": "floret"}),
+    }
+    monkeypatch.setattr(spacy.util, "get_installed_models", lambda: list(metas))
+    monkeypatch.setattr(spacy.util, "get_package_path", metas.get)
+    monkeypatch.setattr(spacy.util, "get_model_meta", lambda m: {"lang": m[0], "vectors": m[1]})
+    assert [presets.installed_vectors(lang) for lang in ("en", "fi")] == ["en_lg", None]
