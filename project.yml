@@ -13,6 +13,8 @@ vars:
   # Pipelines or text files. Those under downloads/ are fetched.
   vectors: "downloads/en_core_web_lg-3.5.0 downloads/en_core_web_lg-3.8.0"
   vector_options: "--width 300"
+  # What the teacher of the `accurate` preset labels: "news", your own text, or "none".
+  extra_text: "news"
   gpu: -1
   seed: 0
   version: "0.1.0"
@@ -20,7 +22,8 @@ vars:
 directories: ["corpus", "packages", "training", "vectors"]
 
 workflows:
-  all: [fetch, convert, vectors, check, configure, train, calibrate, package, evaluate]
+  all: [fetch, convert, vectors, check, distill, configure, train, calibrate, package, evaluate]
+  score: [fetch, convert, vectors, distill, configure, train, calibrate, evaluate]
 
 commands:
   - name: fetch
@@ -53,15 +56,24 @@ commands:
       - "corpus/${vars.corpus}/train.spacy"
       - "vectors/table.npz"
 
+  - name: distill
+    help: "Gather the training data. For the `accurate` preset, add text that a teacher labels"
+    script:
+      - >-
+        python scripts/gather_training_data.py ${vars.corpus} ${vars.config} "${vars.extra_text}"
+        --lang ${vars.lang} --gpu-id ${vars.gpu}
+    deps:
+      - "corpus/${vars.corpus}/train.spacy"
+
   - name: configure
     help: "Fit the preset's number of steps to the corpus"
     script:
       - >-
         python -m spacy crfae config ${vars.config} --lang ${vars.lang}
-        --train corpus/${vars.corpus}/train.spacy
+        --train training/${vars.corpus}/${vars.config}/train.spacy
         --output training/${vars.corpus}/${vars.config}/config.cfg
     deps:
-      - "corpus/${vars.corpus}/train.spacy"
+      - "training/${vars.corpus}/${vars.config}/train.spacy"
 
   - name: train
     help: "Train, and keep the checkpoint that is best on dev"
@@ -69,11 +81,12 @@ commands:
       - >-
         python -m spacy train training/${vars.corpus}/${vars.config}/config.cfg
         --output training/${vars.corpus}/${vars.config}
-        --paths.train corpus/${vars.corpus}/train.spacy --paths.dev corpus/${vars.corpus}/dev.spacy
+        --paths.train training/${vars.corpus}/${vars.config}/train.spacy
+        --paths.dev corpus/${vars.corpus}/dev.spacy
         --paths.vectors vectors/table.npz --system.seed ${vars.seed} --gpu-id ${vars.gpu}
     deps:
       - "training/${vars.corpus}/${vars.config}/config.cfg"
-      - "corpus/${vars.corpus}/train.spacy"
+      - "training/${vars.corpus}/${vars.config}/train.spacy"
       - "corpus/${vars.corpus}/dev.spacy"
       - "vectors/table.npz"
     outputs:

@@ -1,7 +1,6 @@
 """Fetch spaCy's English pipelines: by `spacy download`, or else from conda-forge."""
 
 import argparse
-import asyncio
 import importlib.util
 import shutil
 import subprocess
@@ -9,6 +8,8 @@ import sys
 import sysconfig
 import tempfile
 from pathlib import Path
+
+from conda_forge import unpacked
 
 from spacy_crfae.atomic import atomic_output
 
@@ -20,24 +21,9 @@ def fetch(name: str, version: str, packages: Path) -> None:
     pip_options = ["--no-deps", "--retries=1", "--timeout=20", f"--target={packages}"]
     if subprocess.run(download + pip_options, capture_output=True).returncode != 0:
         print("`spacy download` failed; using conda-forge's build", flush=True)
-        asyncio.run(fetch_from_conda_forge(name, version, packages))
-
-
-async def fetch_from_conda_forge(name: str, version: str, packages: Path) -> None:
-    from rattler import Client, Gateway
-    from rattler.package_streaming import download_and_extract
-
-    found = await Gateway().query(
-        ["conda-forge"], ["noarch"], [f"spacy-model-{name}=={version}"], recursive=False
-    )
-    records = [record for channel in found for record in channel]
-    if not records:
-        sys.exit(f"conda-forge has no build of {name} {version}")
-    record = max(records, key=lambda record: record.build_number)
-    with tempfile.TemporaryDirectory(dir=packages.parent) as scratch:
-        await download_and_extract(Client(), record.url, Path(scratch), record.sha256)
-        for entry in (Path(scratch) / "site-packages").iterdir():
-            shutil.move(entry, packages)
+        with unpacked(f"spacy-model-{name}=={version}", "noarch", packages.parent) as files:
+            for entry in (files / "site-packages").iterdir():
+                shutil.move(entry, packages)
 
 
 def install(pipeline: str) -> None:

@@ -47,8 +47,8 @@ WNUT17_FILES = {
 LICENSED = {
     "conll2003": "CoNLL-2003 is licensed by Reuters, so it cannot be downloaded. Put your copy of "
     "eng.train, eng.testa and eng.testb",
-    "ontonotes": "OntoNotes 5.0 is licensed by the LDC, so it cannot be downloaded. Put the folders "
-    "train, development and test of your copy, with English files in CoNLL-2012 form,",
+    "ontonotes": "OntoNotes 5.0 is licensed by the LDC, so it cannot be downloaded. Put the "
+    "folders train, development and test of your copy, with English files in CoNLL-2012 form,",
 }
 
 app = typer.Typer(help=__doc__)

@@ -1,0 +1,79 @@
+"""Train spaCy's own `ner` on a corpus that the project workflow has converted, and record it.
+
+It gets the same data, tokens and word vectors as `crfae_ner`, in the config that `spacy init
+config` writes, and stops by that config's own rule unless --max-steps comes first.
+"""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import spacy
+import typer
+from run_records import write_record
+from spacy.cli.init_config import init_config
+from spacy.cli.train import train
+from spacy.vectors import BaseVectors
+from spacy.vocab import Vocab
+
+from spacy_crfae.corpus.readers import make_example
+from spacy_crfae.corpus.reading import read_docs
+from spacy_crfae.evaluation.scores import score_pipeline, score_table, write_scores
+from spacy_crfae.features.vectors import VectorTable
+
+
+class TableVectors(BaseVectors):
+    """Our table as a vocabulary's vectors, so that `ner` finds a word exactly as crfae_ner does."""
+
+    def __init__(self, vocab: Vocab, table: VectorTable) -> None:
+        self.vocab, self.table = vocab, table
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.table.codes.shape
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def get_batch(self, keys: np.ndarray) -> np.ndarray:
+        return self.table.lookup([self.vocab.strings[key] for key in keys.tolist()], self.vocab)
+
+
+@spacy.registry.vectors("table_vectors")
+def create_vectors(path: Path) -> Callable[[Vocab], BaseVectors]:
+    return lambda vocab: TableVectors(vocab, VectorTable.read(Path(path)))
+
+
+def main(
+    corpus: str,
+    lang: str = "en",
+    vectors: Path = Path("vectors/table.npz"),
+    optimize: str = "accuracy",
+    max_steps: int = 20_000,
+) -> None:
+    started = time.monotonic()
+    data, output = Path("corpus", corpus), Path("training", corpus, f"ner_{optimize}")
+    output.mkdir(parents=True, exist_ok=True)
+    config = init_config(lang=lang, pipeline=["ner"], optimize=optimize)
+    config["paths"]["vectors"] = None
+    config["nlp"]["vectors"] = {"@vectors": "table_vectors", "path": str(vectors.resolve())}
+    config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"] = True
+    for split in ("train", "dev"):
+        path = str(data / f"{split}.spacy")
+        config["corpora"][split] = {"@readers": "spacy-crfae.Corpus.v1", "path": path}
+    config["training"]["max_steps"] = max_steps
+    config.to_disk(output / "config.cfg", interpolate=False)
+    train(output / "config.cfg", output)
+    nlp = spacy.load(output / "model-best")
+    examples = [make_example(nlp, doc) for doc in read_docs(data / "test.spacy", nlp)]
+    scores = score_pipeline(nlp, examples)
+    write_scores(scores, output / "metrics.json")
+    print(score_table(scores))
+    write_record(
+        output, corpus=corpus, system=output.name, seed=0, started=started, max_steps=max_steps
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)
