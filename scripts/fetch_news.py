@@ -54,9 +54,10 @@ def richest_in_names(texts: Iterable[str], words: int) -> Iterator[str]:
 
 def _reuters(corpora: Path) -> Iterator[str]:
     for story in _read(corpora, "reuters/t*/*"):
-        # Without the ticker symbols, and the brackets around names.
-        story = re.sub(r"<[A-Z.]+>|[<>]", "", html.unescape(story))
-        yield _paragraphs(story.split("\n", 1))
+        if not re.search(r"\svs\s", story):  # which marks a table of earnings
+            # Without the ticker symbols, and the brackets around names.
+            story = re.sub(r"<[A-Z.]+>|[<>]", "", html.unescape(story))
+            yield _paragraphs(story.split("\n", 1))
 
 
 def _ieer(corpora: Path) -> Iterator[str]:
@@ -67,8 +68,8 @@ def _ieer(corpora: Path) -> Iterator[str]:
 
 def _brown_press(corpora: Path) -> Iterator[str]:
     for file in _read(corpora, "brown/ca[0-9][0-9]"):
-        for paragraph_block in re.findall(r"(?:[^\t]*\t){1,8}[^\t]*", file):
-            words = " ".join(token.rpartition("/")[0] for token in paragraph_block.split())
+        for eight_paragraphs in re.findall(r"(?:[^\t]*\t){1,8}[^\t]*", file):
+            words = " ".join(token.rpartition("/")[0] for token in eight_paragraphs.split())
             yield _paragraphs([re.sub(r" ([.,;:?!)])(?: \1)?(?= |$)", r"\1", words)])
 
 
@@ -91,4 +92,4 @@ def _read(corpora: Path, pattern: str) -> Iterator[str]:
 
 def _paragraphs(parts: list[str]) -> str:
     text = "\n\n".join(filter(None, (" ".join(part.split()) for part in parts)))
-    return re.sub("``|''", '"', text)
+    return re.sub("`` ?| ?''", '"', text)
