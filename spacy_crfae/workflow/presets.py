@@ -59,7 +59,8 @@ def fit_to_corpus(config: Config, size: Counts, *, steps: int | None = None) -> 
     batcher = training["batcher"]
     if batcher["@batchers"] == "spacy.batch_by_words.v1":
         # A small corpus needs many more passes than a large one, and smaller batches.
-        words = training["max_steps"] * batcher["size"] * (size.tokens / _PRESET_WORDS) ** 0.7
+        ratio = size.tokens / _PRESET_WORDS
+        words = training["max_steps"] * batcher["size"] * ratio ** (0.7 if ratio < 1 else 0.5)
         batcher["size"] = min(max(round(size.tokens / 100), 200), batcher["size"])
         config["corpora"]["train"]["max_length"] = batcher["size"]
         steps = steps or 100 * max(round(words / batcher["size"] / 100), 1)
