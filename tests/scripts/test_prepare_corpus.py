@@ -1,15 +1,10 @@
 import hashlib
-import importlib.util
 from pathlib import Path
 
+import prepare_corpus
 import pytest
 from spacy.tokens import DocBin
 from typer.testing import CliRunner
-
-ROOT = Path(__file__).parents[2]
-spec = importlib.util.spec_from_file_location("prepare_corpus", ROOT / "scripts/prepare_corpus.py")
-prepare_corpus = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(prepare_corpus)
 
 SENTENCES = "".join(f"Ida\tB-PER\n{i}\tO\n\n" for i in range(20))
 
