@@ -32,6 +32,12 @@ def tag_id(label: np.ndarray | int, position: np.ndarray | int) -> np.ndarray:
     return 1 + TAGS_PER_LABEL * np.asarray(label) + position
 
 
+def opens_entity(n_tags: int) -> np.ndarray:
+    """Boolean [tags]"""
+    ids = np.arange(n_tags)
+    return (ids != OUTSIDE) & np.isin((ids - 1) % TAGS_PER_LABEL, [BEGIN, UNIT])
+
+
 def legal_transitions(n_labels: int) -> np.ndarray:
     """Boolean [tags + 1, tags + 1], from row to column. The last index is a segment's edge."""
     labels = np.arange(n_labels)

@@ -43,6 +43,7 @@ def test_factory_settings():
         },
         "overwrite": False,
         "threshold": 0.0,
+        "entity_bonus": 0.0,
         "candidates_key": None,
         "candidates_threshold": 0.01,
         "incorrect_spans_key": None,

@@ -28,6 +28,8 @@ from spacy_crfae.pipeline.constraints import Known
 from spacy_crfae.pipeline.decode import Distribution, Prediction
 from spacy_crfae.pipeline.upstream import Upstream
 
+_MAX_BONUS = 100
+
 
 class CRFAEEntityRecognizer(TrainablePipe):
     """Finds entities with a BiLSTM-CNN-CRF. docs/settings.md explains the arguments."""
@@ -41,6 +43,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         nlp: Language | None = None,
         overwrite: bool = False,
         threshold: float = 0.0,
+        entity_bonus: float = 0.0,
         candidates_key: str | None = None,
         candidates_threshold: float = 0.01,
         incorrect_spans_key: str | None = None,
@@ -52,6 +55,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
                 raise InputError(f"`{setting}` must be from 0 to 1; got {value}.")
         if not 0 < candidates_threshold <= 1:
             raise InputError("`candidates_threshold` must be above 0, and at most 1.")
+        if not 0 <= entity_bonus <= _MAX_BONUS:
+            raise InputError(f"`entity_bonus` must be from 0 to {_MAX_BONUS}; got {entity_bonus}.")
         get_shim(model)  # refuses another component's architecture
         self.vocab = vocab
         self.model = model
@@ -60,6 +65,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.scorer = scorer
         self.overwrite = overwrite
         self.threshold = threshold
+        self.entity_bonus = entity_bonus
         self.candidates_key = candidates_key
         self.candidates_threshold = candidates_threshold
         self.incorrect_spans_key = incorrect_spans_key
@@ -242,7 +248,9 @@ class CRFAEEntityRecognizer(TrainablePipe):
             allowed=known.allowed_tags(len(labels)),
             lengths=lengths_between(known.starts),
         )
-        return Distribution(chain=chain, known=known, visible=visible)
+        return Distribution(
+            chain=chain, known=known, visible=visible, entity_bonus=self.entity_bonus
+        )
 
     def _inputs(
         self,

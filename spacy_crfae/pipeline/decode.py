@@ -39,12 +39,13 @@ class Distribution:
     chain: Chain
     known: Known
     visible: list[np.ndarray]
+    entity_bonus: float
 
     def predictions(
         self, *, temperature: float, threshold: float, candidate_floor: float | None
     ) -> list[Prediction]:
         tempered = self.chain.tempered(temperature)
-        best = tags.path_to_spans(self.chain.best_path())
+        best = tags.path_to_spans(self._rewarding_entities().best_path())
         entities = self._not_preset(Scored(best, span_probabilities(tempered, best)))
         entities = entities.select(entities.probabilities >= threshold)
         candidates = NOTHING
@@ -54,6 +55,17 @@ class Distribution:
             runners_up = [span not in taken for span in zip(*candidates.spans, strict=True)]
             candidates = candidates.select(np.array(runners_up, dtype=bool))
         return list(map(Prediction, self._by_doc(entities), self._by_doc(candidates)))
+
+    def _rewarding_entities(self) -> Chain:
+        chain = self.chain
+        if not self.entity_bonus:
+            return chain
+        return Chain(
+            scores=chain.scores + self.entity_bonus * tags.opens_entity(chain.scores.shape[1]),
+            transitions=chain.transitions,
+            allowed=chain.allowed,
+            lengths=chain.lengths,
+        )
 
     def _not_preset(self, scored: Scored) -> Scored:
         # The mask lets no other span touch a preset one, so the start is enough to tell.

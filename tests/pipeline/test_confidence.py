@@ -17,14 +17,19 @@ def triple(span):
     return span.start, span.end, span.label_
 
 
-def enumerate_probabilities(component, doc):
-    """Each labelled span's probability, from every tag sequence there is."""
+def enumerate_paths(component, doc):
+    """Every tag sequence there is, and its score."""
     chain = component._distribution([doc]).chain
     n_tokens, n_tags = chain.scores.shape
     paths = np.array(list(itertools.product(range(n_tags), repeat=n_tokens)))
     edged = np.pad(paths, ((0, 0), (1, 1)), constant_values=n_tags)
     totals = chain.scores[np.arange(n_tokens), paths].sum(axis=1, dtype=np.float64)
     totals += chain.transitions[edged[:, :-1], edged[:, 1:]].sum(axis=1)
+    return paths, totals
+
+
+def enumerate_probabilities(component, doc):
+    paths, totals = enumerate_paths(component, doc)
     weights = np.exp((totals - totals.max()) / component.temperature)
     probabilities = {}
     for path, weight in zip(paths[weights > 0], weights[weights > 0] / weights.sum(), strict=True):
@@ -143,6 +148,22 @@ def test_threshold_moves_doubtful_entities_to_the_candidates(load, trained, text
     assert set(map(triple, doc.spans["others"])) >= everything.keys() - sure
 
 
+def test_a_bonus_counts_once_for_each_entity_and_leaves_the_probabilities(load):
+    text, counts = "Ingrid Haugland left Bergen", []
+    for bonus in (0, 2, 6, 12, 100):
+        nlp = load(entity_bonus=bonus)
+        paths, totals = enumerate_paths(pipe(nlp), nlp.make_doc(text))
+        legal = np.flatnonzero(np.isfinite(totals))
+        spans = {i: tags.path_to_spans(paths[i]) for i in legal}
+        best = spans[max(legal, key=lambda i: totals[i] + bonus * len(spans[i].starts))]
+        keys = [(a, b, pipe(nlp).labels[label]) for a, b, label in zip(*best, strict=True)]
+        exact = enumerate_probabilities(pipe(nlp), nlp.make_doc(text))
+        ours = {triple(entity): entity._.crfae_score for entity in nlp(text).ents}
+        assert ours == pytest.approx({key: exact[key] for key in keys}, rel=1e-3)
+        counts.append(len(ours))
+    assert counts[0] < counts[-1] == 4
+
+
 def test_candidates_are_optional_and_change_no_entity(load, trained, texts):
     nlp = load(candidates_key="others")
     assert not trained(texts[0]).spans
@@ -152,7 +173,13 @@ def test_candidates_are_optional_and_change_no_entity(load, trained, texts):
 
 @pytest.mark.parametrize(
     ("setting", "value"),
-    [("threshold", 1.5), ("threshold", -0.1), ("candidates_threshold", 0), ("join_sentences", 2)],
+    [
+        ("threshold", 1.5),
+        ("threshold", -0.1),
+        ("entity_bonus", -1),
+        ("candidates_threshold", 0),
+        ("join_sentences", 2),
+    ],
 )
 def test_setting_out_of_range(setting, value):
     with pytest.raises(InputError, match=setting):
