@@ -26,8 +26,10 @@ from spacy_crfae.features.vectors import VectorTable
 class TableVectors(BaseVectors):
     """Our table as a vocabulary's vectors, so that `ner` finds a word exactly as crfae_ner does."""
 
+    name, mode = "table", "default"
+
     def __init__(self, vocab: Vocab, table: VectorTable) -> None:
-        self.vocab, self.table = vocab, table
+        self.vocab, self.table, self.n_keys = vocab, table, len(table.keys)
 
     @property
     def shape(self) -> tuple[int, ...]:
