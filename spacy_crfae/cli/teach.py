@@ -69,7 +69,11 @@ def teach(
         paths = {"train": draft / layout.TRAIN, "dev": draft / layout.DEV}
         write_docs(train_docs, paths["train"])
         write_docs(dev_docs, paths["dev"])
-        typer.echo(teaching.prepare_training(ner, nlp, train_docs, paths, seed=seed, steps=steps))
+        typer.echo(
+            teaching.prepare_training(
+                ner, nlp, train_docs, annotates, paths, seed=seed, steps=steps
+            )
+        )
         train(nlp, draft, use_gpu=gpu_id, stdout=sys.stdout, stderr=sys.stderr)
         taught = load_pipeline(str(draft / layout.MODEL))
         examples = [make_example(taught, doc) for doc in read_docs(paths["dev"], taught)]

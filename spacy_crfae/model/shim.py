@@ -23,6 +23,7 @@ class NetworkShim(Shim):
         self.settings = settings
         self.sizes: Sizes | None = None
         self.rate_scale = 1.0
+        self.label_rate_scales: dict[int, float] = {}  # for those labels' own parameters
         self._forget_training()
 
     def _forget_training(self) -> None:
@@ -59,7 +60,10 @@ class NetworkShim(Shim):
             self._stepper = Stepper(parameters, optimizer)
         self._before_last_step = [parameter.detach().clone() for parameter in parameters]
         try:
-            self._stepper.step(gradient_scale=1 / self.pending_segments, rate_scale=self.rate_scale)
+            with self.network.scorer.scaling_changes(self.label_rate_scales):
+                self._stepper.step(
+                    gradient_scale=1 / self.pending_segments, rate_scale=self.rate_scale
+                )
         except FloatingPointError as error:
             raise self.abandon_step(str(error)) from None
         self.pending_segments = 0

@@ -1,5 +1,8 @@
 """The CRF's parameters: tag scores and transitions."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 from torch import Tensor, nn
 
@@ -34,6 +37,24 @@ class TagScorer(nn.Module):
         if not self.edge_transitions:
             moves = nn.functional.pad(moves[:-1, :-1], (0, 1, 0, 1))
         return moves.masked_fill(~self.legal, -torch.inf)
+
+    @contextmanager
+    def scaling_changes(self, label_scales: dict[int, float]) -> Iterator[None]:
+        """Multiply what the block changes in the scores and transitions of these labels' tags."""
+        if not label_scales:
+            yield
+            return
+        scales = self.bias.new_ones(len(self.moves))  # [tags + 1]
+        for label, scale in label_scales.items():
+            first = int(tags.tag_id(label, 0))
+            scales[first : first + tags.TAGS_PER_LABEL] = scale
+        parameters = self.weight, self.bias, self.moves
+        before = [parameter.detach().clone() for parameter in parameters]
+        yield
+        factors = scales[:-1, None], scales[:-1], torch.maximum(scales[:, None], scales)
+        with torch.no_grad():
+            for parameter, old, factor in zip(parameters, before, factors, strict=True):
+                parameter.copy_(old.lerp(parameter, factor))
 
     @torch.no_grad()
     def with_new_label(self) -> "TagScorer":

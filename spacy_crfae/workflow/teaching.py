@@ -15,13 +15,15 @@ from spacy_crfae import tags
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import batches_for
+from spacy_crfae.model.layer import get_shim
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
 from spacy_crfae.pipeline.decode import Prediction
 from spacy_crfae.workflow import presets
 
 # Between these two probabilities a span is neither an entity nor outside one.
 _DOUBTFUL, _SURE = 0.2, 0.8
-_LEARN_RATE = 0.001
+# The taught labels' own parameters learn fast. Moving the shared ones is what makes a model forget.
+_LEARN_RATE, _TAUGHT_RATE_SCALE = 0.0001, 60
 _SHARE_OF_STEPS = 0.25
 
 
@@ -79,6 +81,7 @@ def prepare_training(
     component: CRFAEEntityRecognizer,
     nlp: Language,
     train: list[Doc],
+    annotated: list[str],
     paths: dict[str, Path],
     *,
     seed: int,
@@ -87,6 +90,8 @@ def prepare_training(
     """Add the new labels, and set the pipeline's config to go on training the component alone."""
     for label in sorted({span.label_ for doc in train for span in doc.ents}):
         component.add_label(label)
+    taught = map(component.labels.index, annotated)
+    get_shim(component.model).label_rate_scales = dict.fromkeys(taught, _TAUGHT_RATE_SCALE)
     recipe, _ = presets.load_preset("baseline")
     size = presets.measure(train)
     presets.fit_to_corpus(recipe, size)

@@ -48,3 +48,15 @@ def test_a_new_label_leaves_predictions_as_they_were(n_labels, edge_transitions)
     assert_close(after.marginals[:, old], before.marginals, atol=1e-3, rtol=0)
     assert_close(grown.transitions()[[*old, -1]][:, [*old, -1]], scorer.transitions())
     assert all(parameter.requires_grad for parameter in grown.parameters())
+
+
+def test_scaling_changes_reaches_only_what_involves_that_label():
+    scorer = TagScorer(width=3, n_labels=2, edge_transitions=True)
+    before = scorer.weight.detach().clone()
+    with torch.no_grad(), scorer.scaling_changes({1: 10.0}):
+        for parameter in scorer.parameters():
+            parameter += 1
+    expected = torch.tensor([1.0] * 5 + [10.0] * 4)
+    torch.testing.assert_close(scorer.bias.data, expected)
+    torch.testing.assert_close(scorer.weight.data - before, expected[:, None].expand(-1, 3))
+    assert scorer.moves[[0, 0, 5, 9, 9], [1, 5, 0, 8, 4]].tolist() == [1, 10, 10, 10, 1]
