@@ -10,6 +10,8 @@ vars:
   lang: "en"
   # A preset in configs/.
   config: "crfae"
+  # For `spacy crfae config`, such as "--steps 4000".
+  config_options: ""
   # Pipelines or text files. Those under downloads/ are fetched.
   vectors: "downloads/en_core_web_lg-3.5.0 downloads/en_core_web_lg-3.8.0"
   vector_options: "--width 300"
@@ -69,7 +71,7 @@ commands:
     help: "Fit the preset's number of steps to the corpus"
     script:
       - >-
-        python -m spacy crfae config ${vars.config} --lang ${vars.lang}
+        python -m spacy crfae config ${vars.config} ${vars.config_options} --lang ${vars.lang}
         --train training/${vars.corpus}/${vars.config}/train.spacy
         --output training/${vars.corpus}/${vars.config}/config.cfg
     deps:
