@@ -5,12 +5,12 @@ vars:
   # starter, wnut17, conll2003, ontonotes, or a name for your own corpus in data_dir.
   corpus: "starter"
   data_dir: ""
-  # How to read an unusual corpus, such as "--encoding cp1252". See docs/data.md.
+  # How to read an unusual corpus, such as " --encoding cp1252". See docs/data.md.
   read_options: ""
   lang: "en"
   # A preset in configs/.
   config: "crfae"
-  # For `spacy crfae config`, such as "--steps 4000".
+  # For `spacy crfae config`, such as " --steps 4000". The command line needs that first space.
   config_options: ""
   # Pipelines or text files. Those under downloads/ are fetched.
   vectors: "downloads/en_core_web_lg-3.5.0 downloads/en_core_web_lg-3.8.0"
