@@ -112,17 +112,18 @@ def get_extractor(model: Model) -> Extractor:
 def _predict(model: Model, inputs: Inputs) -> np.ndarray:
     network, extractor = get_shim(model).network, get_extractor(model)
     context, _ = _context(model, inputs, is_train=False)
-    scores = []
+    # One array from the start: small results kept between large temporaries fragment the heap.
+    scores = np.empty((len(inputs.encoded.features), len(network.scorer.bias)), dtype=np.float32)
     for windows in inputs.encoded.text.windows.chunks():
         batch = extractor.batch(inputs.encoded, windows, inputs.docs[0].vocab)
-        scores.append(network(batch, None if context is None else context[batch.sources]).scores)
-    joined = torch.cat(scores).cpu().numpy()
-    if not np.isfinite(joined).all():
+        output = network(batch, None if context is None else context[batch.sources])
+        scores[batch.sources[batch.kept]] = output.scores.cpu().numpy()
+    if not np.isfinite(scores).all():
         raise FloatingPointError(
             "crfae_ner's scores are not finite: its weights have diverged, or its input vectors "
             "hold NaN or infinity."
         )
-    return joined
+    return scores
 
 
 def _context(model: Model, inputs: Inputs, *, is_train: bool) -> tuple[Tensor | None, Callable]:
