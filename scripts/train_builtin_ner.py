@@ -1,7 +1,8 @@
 """Train spaCy's own `ner` on a corpus that the project workflow has converted, and record it.
 
 It gets the same data, tokens and word vectors as `crfae_ner`, in the config that `spacy init
-config` writes, and stops by that config's own rule unless --max-steps comes first.
+config` writes, and stops by that config's own rule unless --max-steps comes first. With --stock
+it keeps that config's own vectors instead, which is how its speed must be measured.
 """
 
 import time
@@ -16,6 +17,7 @@ from spacy.cli.init_config import init_config
 from spacy.cli.train import train
 from spacy.vectors import BaseVectors
 from spacy.vocab import Vocab
+from training_curve import logger_config
 
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.corpus.reading import read_docs
@@ -53,18 +55,23 @@ def main(
     vectors: Path = Path("vectors/table.npz"),
     optimize: str = "accuracy",
     max_steps: int = 20_000,
+    stock: bool = False,
 ) -> None:
     started = time.monotonic()
     data, output = Path("corpus", corpus), Path("training", corpus, f"ner_{optimize}")
     output.mkdir(parents=True, exist_ok=True)
     config = init_config(lang=lang, pipeline=["ner"], optimize=optimize)
-    config["paths"]["vectors"] = None
-    config["nlp"]["vectors"] = {"@vectors": "table_vectors", "path": str(vectors.resolve())}
-    config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"] = True
+    if not stock:
+        config["paths"]["vectors"] = None
+        config["nlp"]["vectors"] = {"@vectors": "table_vectors", "path": str(vectors.resolve())}
+        config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"] = True
+    elif name := config["paths"]["vectors"]:
+        config["paths"]["vectors"] = f"downloads/{name}-3.8.0"
     for split in ("train", "dev"):
         path = str(data / f"{split}.spacy")
         config["corpora"][split] = {"@readers": "spacy-crfae.Corpus.v1", "path": path}
     config["training"]["max_steps"] = max_steps
+    config["training"]["logger"] = logger_config(output)
     config.to_disk(output / "config.cfg", interpolate=False)
     train(output / "config.cfg", output)
     nlp = spacy.load(output / "model-best")
@@ -73,7 +80,13 @@ def main(
     write_scores(scores, output / "metrics.json")
     print(score_table(scores))
     write_record(
-        output, corpus=corpus, system=output.name, seed=0, started=started, max_steps=max_steps
+        output,
+        corpus=corpus,
+        system=output.name,
+        seed=0,
+        started=started,
+        max_steps=max_steps,
+        stock=stock,
     )
 
 

@@ -65,7 +65,7 @@ def test_component_methods_and_properties():
         **dict.fromkeys(["labels", "label_data", "features", "temperature", "is_resizable"]),
         "add_label": "label",
         "add_gazetteer_entries": "patterns feature",
-        "initialize": "get_examples nlp labels vectors",
+        "initialize": "get_examples nlp labels vectors vector_width vector_rows",
         "predict": "docs",
         "set_annotations": "docs scores",
         "update": "examples drop sgd losses",

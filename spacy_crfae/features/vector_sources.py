@@ -57,12 +57,26 @@ def join_tables(
 
     blocks = map(joined, tqdm(list(_blocks(sources)), desc="Joining", disable=None, leave=False))
     if width and width < full_width:
-        # Not centred, so that a missing vector stays zero.
-        sample = joined(sources[:_PCA_ROWS])
-        axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :width].copy()
+        axes = _principal_axes(joined(sources[:_PCA_ROWS]), width)
         blocks = map(lambda block: block @ axes, blocks)  # noqa: C417
     pairs = zip(words, row_of_word.tolist(), strict=True)
     return VectorTable.build({word: row for word, row in pairs if row < len(sources)}, blocks)
+
+
+def shrink_table(table: VectorTable, *, width: int | None, max_rows: int | None) -> VectorTable:
+    """The table's earliest `max_rows` vectors on `width` principal axes, if it has more."""
+    if max_rows and max_rows + 1 < len(table.codes):
+        table = table.head(max_rows)
+    if width and width < table.width:
+        rows = np.arange(1, len(table.codes))
+        axes = _principal_axes(table.decode(rows[:_PCA_ROWS]), width)
+        table = table.with_vectors(table.decode(block) @ axes for block in _blocks(rows))
+    return table
+
+
+def _principal_axes(sample: np.ndarray, count: int) -> np.ndarray:
+    # Not centred, so that a missing vector stays zero.
+    return np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :count].copy()
 
 
 def _blocks(matrix: np.ndarray) -> Iterator[np.ndarray]:

@@ -1,10 +1,11 @@
 """Word vectors: the component's own compact table, or those of the pipeline that hosts it."""
 
 import io
+import itertools
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,20 +36,28 @@ class VectorTable:
     @classmethod
     def build(cls, rows: dict[str, int], blocks: Iterable[np.ndarray]) -> "VectorTable":
         """`blocks` are slices of a float matrix, and `rows` maps each word to its row there."""
-        codes, scales = [], []
-        for block in map(_evened, blocks):
-            scale = np.abs(block).max(axis=1) / _INT8_MAX
-            codes.append(np.rint(block / np.where(scale, scale, 1)[:, None]).astype(np.int8))
-            scales.append(scale)
         words = [word for word in rows if "\n" not in word]
         keys = _string_ids(words)
         order = np.argsort(keys)
         return cls(
             keys=keys[order],
             rows=np.array([rows[word] + 1 for word in words], dtype=np.int32)[order],
-            spellings=np.frombuffer("\n".join(words[i] for i in order).encode(), dtype=np.uint8),
-            codes=np.concatenate([np.zeros_like(codes[0][:1]), *codes]),
-            scales=np.concatenate([[0], *scales]).astype(np.float32),
+            spellings=_as_lines(words[i] for i in order),
+            **_quantised(blocks),
+        )
+
+    def with_vectors(self, blocks: Iterable[np.ndarray]) -> "VectorTable":
+        """The same words, with these vectors for row 1 onwards."""
+        return replace(self, **_quantised(blocks))
+
+    def head(self, n_vectors: int) -> "VectorTable":
+        kept = self.rows <= n_vectors
+        return VectorTable(
+            keys=self.keys[kept],
+            rows=self.rows[kept],
+            spellings=_as_lines(itertools.compress(self.words, kept)),
+            codes=self.codes[: n_vectors + 1].copy(),
+            scales=self.scales[: n_vectors + 1].copy(),
         )
 
     @property
@@ -127,6 +136,22 @@ class HostVectors:
 
     def to_dict(self) -> dict[str, Any]:
         return {"width": self.width, "fingerprint": self.fingerprint}
+
+
+def _as_lines(words: Iterable[str]) -> np.ndarray:
+    return np.frombuffer("\n".join(words).encode(), dtype=np.uint8)
+
+
+def _quantised(blocks: Iterable[np.ndarray]) -> dict[str, np.ndarray]:
+    codes, scales = [], []
+    for block in map(_evened, blocks):
+        scale = np.abs(block).max(axis=1) / _INT8_MAX
+        codes.append(np.rint(block / np.where(scale, scale, 1)[:, None]).astype(np.int8))
+        scales.append(scale)
+    return {
+        "codes": np.concatenate([np.zeros_like(codes[0][:1]), *codes]),
+        "scales": np.concatenate([[0], *scales]).astype(np.float32),
+    }
 
 
 def _evened(vectors: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.gazetteer_sources import pattern_entry
 from spacy_crfae.features.segments import lengths_between, visible_tokens
+from spacy_crfae.features.vector_sources import load_vectors, shrink_table
 from spacy_crfae.model.layer import Inputs, get_extractor, get_shim
 from spacy_crfae.model.loss import Targets
 from spacy_crfae.pipeline import annotate, constraints, inputs, storage
@@ -137,11 +138,20 @@ class CRFAEEntityRecognizer(TrainablePipe):
         nlp: Language | None = None,
         labels: Sequence[str] | None = None,
         vectors: str | Path | None = None,
+        vector_width: int | None = None,
+        vector_rows: int | None = None,
     ) -> None:
         """Fit the tables and start from random weights. `vectors` is copied into the component."""
         validate_get_examples(get_examples, "CRFAEEntityRecognizer.initialize")
         if isinstance(labels, str):
             raise InputError(f"`labels` must be a list, such as [{labels!r}].")
+        for setting, limit in {"vector_width": vector_width, "vector_rows": vector_rows}.items():
+            if limit is not None and limit < 1:
+                raise InputError(f"`{setting}` must be 1 or more; got {limit}.")
+        table = None
+        if vectors is not None:
+            table = load_vectors(str(vectors))
+            table = shrink_table(table, width=vector_width, max_rows=vector_rows)
         if nlp is not None:
             self._upstream = Upstream(nlp, self)
         docs: list[Doc] = []
@@ -158,7 +168,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
             self._upstream,
             docs,
             vocab=self.vocab,
-            vectors=None if vectors is None else str(vectors),
+            vectors=table,
             is_streamed=nlp is not None
             and nlp.config.interpolate()["training"]["max_epochs"] == -1,
         )

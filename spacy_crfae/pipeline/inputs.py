@@ -13,7 +13,6 @@ from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.kinds import Feature, GazetteerFeature, ValueFeature
 from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage
 from spacy_crfae.features.segments import visible_tokens
-from spacy_crfae.features.vector_sources import load_vectors
 from spacy_crfae.features.vectors import HostVectors, VectorTable
 from spacy_crfae.pipeline.upstream import Upstream
 
@@ -50,13 +49,11 @@ def fit_extractor(
     docs: list[Doc],
     *,
     vocab: Vocab,
-    vectors: str | None,
+    vectors: VectorTable | None,
     is_streamed: bool,
 ) -> None:
-    table: VectorTable | HostVectors | None = None
-    if vectors is not None:
-        table = load_vectors(vectors)
-    elif vocab.vectors.size:
+    table: VectorTable | HostVectors | None = vectors
+    if table is None and vocab.vectors.size:
         table = HostVectors.from_vocab(vocab)
 
     features = extractor.available

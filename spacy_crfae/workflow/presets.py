@@ -38,6 +38,7 @@ def load_preset(name: str, lang: str = "en") -> tuple[Config, list[str]]:
     if "tagger" in config["components"] and not (lang == "en" and util.is_package(TAGGER_SOURCE)):
         del config["components"]["tagger"], features["tag"]
         config["nlp"]["pipeline"].remove("tagger")
+        config["nlp"].pop("disabled", None)
         del config["training"]["frozen_components"], config["training"]["score_weights"]
         cause = f"{TAGGER_SOURCE} is not installed" if lang == "en" else "its tagger is English"
         notes.append(f"Left out the preset's part-of-speech feature: {cause}.")

@@ -1,0 +1,34 @@
+"""A logger that also notes the CPU time of each evaluation. Pass this file to `--code`."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import spacy
+import srsly
+from spacy.training.loggers import console_logger
+
+CURVE = "curve.jsonl"
+
+
+@spacy.registry.loggers("training_curve")
+def create_logger(path: Path) -> Callable:
+    def set_up(*arguments: Any) -> tuple[Callable, Callable]:
+        show_step, finish = console_logger()(*arguments)
+        points = []
+
+        def log_step(info: dict[str, Any] | None) -> None:
+            show_step(info)
+            if info is not None:
+                seconds, score = round(time.process_time(), 1), round(info["score"], 5)
+                points.append({"step": info["step"], "cpu_seconds": seconds, "dev_f": score})
+                srsly.write_jsonl(path, points)
+
+        return log_step, finish
+
+    return set_up
+
+
+def logger_config(folder: Path) -> dict[str, str]:
+    return {"@loggers": "training_curve", "path": str(folder / CURVE)}
