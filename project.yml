@@ -15,8 +15,9 @@ vars:
   # Pipelines or text files. Those under downloads/ are fetched.
   vectors: "downloads/en_core_web_lg-3.5.0 downloads/en_core_web_lg-3.8.0"
   vector_options: "--width 300"
-  # What the teacher of the `accurate` preset labels: "news", your own text, or "none".
-  extra_text: "news"
+  # What a teacher labels for `accurate` or `fast`: "news", "social", "news+social", your own text,
+  # or "none". "auto" is news for `accurate`, and none for `fast`.
+  extra_text: "auto"
   gpu: -1
   seed: 0
   version: "0.1.0"
@@ -59,7 +60,7 @@ commands:
       - "vectors/table.npz"
 
   - name: distill
-    help: "Gather the training data. For the `accurate` preset, add text that a teacher labels"
+    help: "Gather the training data. For `accurate` and `fast`, add any text that a teacher labels"
     script:
       - >-
         python scripts/gather_training_data.py ${vars.corpus} ${vars.config} "${vars.extra_text}"

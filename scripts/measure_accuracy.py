@@ -9,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+from gather_training_data import extra_sources
 from run_records import write_record
 from spacy.util import load_config
 
@@ -18,7 +19,9 @@ def main() -> None:
     parser.add_argument("corpus")
     parser.add_argument("preset")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--extra-text", choices=["news", "none"], default="news")
+    parser.add_argument(
+        "--extra-text", choices=["auto", "none", "news", "news+social"], default="auto"
+    )
     run, others = parser.parse_known_args()
     overrides = [
         f"--vars.corpus={run.corpus}",
@@ -31,11 +34,10 @@ def main() -> None:
     if status := subprocess.call(workflow + overrides + others):
         sys.exit(status)
     folder = Path("training", run.corpus, run.preset)
-    has_extra_text = run.preset == "accurate" and run.extra_text == "news"
     write_record(
         folder,
         corpus=run.corpus,
-        system=run.preset + "+news" * has_extra_text,
+        system="+".join([run.preset, *extra_sources(run.preset, run.extra_text)]),
         seed=run.seed,
         started=started,
         steps=load_config(folder / "config.cfg")["training"]["max_steps"],

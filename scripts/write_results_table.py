@@ -20,7 +20,9 @@ CORPORA = {
     "danish": "Danish",
 }
 NAMES = {
-    "accurate+news": "`accurate`, with extra text",
+    "accurate+news": "`accurate`, with extra news",
+    "accurate+news+social": "`accurate`, with extra news and social text",
+    "fast+news": "`fast`, with extra news",
     "ner_accuracy": "spaCy's `ner`, accuracy config",
     "ner_efficiency": "spaCy's `ner`, efficiency config",
 }

@@ -12,10 +12,11 @@ from tqdm import tqdm
 
 from spacy_crfae.corpus.reading import write_docs
 from spacy_crfae.errors import InputError
+from spacy_crfae.workflow.variation import Variation
 
 _CHARACTERS_A_PART = 50_000
 _TEACHER_BATCH = 16
-_MAX_GOLD_COPIES = 3
+_MAX_GOLD_COPIES = 4
 
 
 def check_teacher(teacher: Language, gold: list[Doc]) -> None:
@@ -47,13 +48,15 @@ def label_texts(teacher: Language, texts: list[str], folder: Path, vocab: Vocab)
 
 
 def mix(gold: list[Doc], labelled: list[Doc]) -> list[Doc]:
-    """The gold Docs, repeated so that they are not drowned, and the others with gold's labels."""
+    """The gold Docs, varied copies that keep them from being drowned, and the labelled ones."""
     labels = _labels(gold)
     for doc in labelled:
         # Also turns tokens that a rule-based teacher left unset into O.
         doc.set_ents([span for span in doc.ents if span.label_ in labels], default="outside")
     copies = round(sum(map(len, labelled)) / sum(map(len, gold)))
-    return gold * min(max(copies, 1), _MAX_GOLD_COPIES) + labelled
+    variation = Variation(gold + labelled)
+    varied = list(map(variation.with_other_names, gold * (min(copies, _MAX_GOLD_COPIES) - 1)))
+    return gold + list(map(variation.sometimes_in_lower_case, varied + labelled))
 
 
 def _labels(docs: list[Doc]) -> set[str]:

@@ -11,7 +11,6 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from spacy_crfae import tags
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import batches_for
@@ -61,15 +60,14 @@ def fill_in_other_labels(
 
 def _merge(gold: Doc, prediction: Prediction, labels: tuple[str, ...], annotated: list[str]) -> Doc:
     doc = gold.copy()
-    is_other = np.array([label not in annotated for label in labels], dtype=bool)
     sure, doubtful = (
-        scored.spans.select(is_other[scored.spans.labels])
-        for scored in (prediction.entities, prediction.candidates)
+        [Span(doc, a, b, labels[i]) for a, b, i, _ in found if labels[i] not in annotated]
+        for found in prediction
     )
-    triples = zip(*(column.tolist() for column in sure), strict=True)
-    entities = [*doc.ents, *(Span(doc, start, end, labels[label]) for start, end, label in triples)]
+    entities = [*doc.ents, *sure]
     is_unknown = gold.to_array("ENT_IOB") == 0
-    is_unknown[tags.spans_to_tokens(doubtful)[1]] = True
+    for span in doubtful:
+        is_unknown[span.start : span.end] = True
     for span in entities:
         is_unknown[span.start : span.end] = False
     missing = [doc[i : i + 1] for i in np.flatnonzero(is_unknown).tolist()]

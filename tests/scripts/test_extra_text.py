@@ -1,4 +1,5 @@
-from fetch_news import choose_texts, richest_in_names
+from extra_text import choose_texts, richest_in_names
+from gather_training_data import extra_sources
 
 
 def test_each_source_gives_its_words_without_its_markup(tmp_path):
@@ -14,7 +15,7 @@ def test_each_source_gives_its_words_without_its_markup(tmp_path):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_text(text)
-    assert choose_texts(tmp_path) == [
+    assert choose_texts(tmp_path, "news") == [
         "ACME EXPANDS\n\nIt bought Bolt Ltd.",
         'Ida won.\n\nShe said "yes".',
         "The mayor left; 1/2 stayed.",
@@ -26,3 +27,22 @@ def test_each_source_gives_its_words_without_its_markup(tmp_path):
 def test_distinct_texts_with_most_names_fill_the_budget():
     texts = ["we met them today", "we met Ida today", "we met Ida, Bo", "we met Ida, Bo"]
     assert list(richest_in_names(texts, words=5)) == ["we met Ida, Bo", "we met Ida today"]
+
+
+def test_social_text_leaves_out_retweets_and_annotation(tmp_path):
+    files = {
+        "twitter_samples/positive_tweets.json": '{"text": "tea &amp;\\ncake"}\n'
+        '{"text": "RT tea", "retweeted_status": {}}\n',
+        "comparative_sentences/labeledSentences.txt": "<cs-1>\nit is louder .\n 2_phone (louder)",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    assert choose_texts(tmp_path, "social") == ["tea & cake", "it is louder ."]
+
+
+def test_which_presets_get_which_text():
+    assert [extra_sources(preset, "auto") for preset in ("accurate", "fast")] == [["news"], []]
+    assert extra_sources("fast", "news+social") == ["news", "social"]
+    assert extra_sources("accurate", "c++.txt") == ["c++.txt"]
+    assert extra_sources("crfae", "news") == []

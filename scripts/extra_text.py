@@ -1,4 +1,4 @@
-"""Unlabelled English news for a teacher to label, from conda-forge's `nltk_data`.
+"""Unlabelled English text for a teacher to label, from conda-forge's `nltk_data`.
 
 Only the words are taken, never a corpus's own annotation. docs/results.md credits the sources.
 """
@@ -7,36 +7,42 @@ import html
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import srsly
 from conda_forge import unpacked
 
 from spacy_crfae.atomic import atomic_output
 
-NEWS = Path("downloads/news.jsonl")
+FILES = {name: Path("downloads", f"{name}.jsonl") for name in ("news", "social")}
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 
 
-def fetch_news() -> Path:
-    if not NEWS.exists():
+def fetch_text(name: str) -> Path:
+    if not FILES[name].exists():
         print("Fetching nltk_data (500 MB, and 4 GB while it is unpacked)", flush=True)
         # The package holds only data, so its build for Linux serves everywhere.
-        with unpacked("nltk_data==2022.05.27", "linux-64", NEWS.parent) as files:
-            texts = choose_texts(files / "lib" / "nltk_data" / "corpora")
-        with atomic_output(NEWS) as draft:
-            srsly.write_jsonl(draft, ({"text": text} for text in texts))
-    return NEWS
+        with unpacked("nltk_data==2022.05.27", "linux-64", FILES[name].parent) as files:
+            for kind, path in FILES.items():
+                texts = choose_texts(files / "lib" / "nltk_data" / "corpora", kind)
+                with atomic_output(path) as draft:
+                    srsly.write_jsonl(draft, ({"text": text} for text in texts))
+    return FILES[name]
 
 
-def choose_texts(corpora: Path) -> list[str]:
-    budgets: dict[Callable[[Path], Iterator[str]], int] = {
-        _reuters: 100_000,
-        _ieer: 60_000,
-        _brown_press: 90_000,
-        _abc: 60_000,
-        _rte: 110_000,
+def choose_texts(corpora: Path, name: str) -> list[str]:
+    budgets: dict[str, dict[Callable[[Path], Iterator[str]], int]] = {
+        "news": {
+            _reuters: 100_000,
+            _ieer: 60_000,
+            _brown_press: 90_000,
+            _abc: 60_000,
+            _rte: 110_000,
+        },
+        "social": {_everyday_tweets: 90_000, _political_tweets: 30_000, _reviews: 50_000},
     }
-    return [t for read, words in budgets.items() for t in richest_in_names(read(corpora), words)]
+    sources = budgets[name].items()
+    return [text for read, words in sources for text in richest_in_names(read(corpora), words)]
 
 
 def richest_in_names(texts: Iterable[str], words: int) -> Iterator[str]:
@@ -83,6 +89,29 @@ def _rte(corpora: Path) -> Iterator[str]:
     for file in _read(corpora, "rte/*.xml"):
         for passage in re.findall("<t>(.*?)</t>", file, re.DOTALL):
             yield _paragraphs([html.unescape(passage)])
+
+
+def _everyday_tweets(corpora: Path) -> Iterator[str]:
+    return _tweets(corpora, "twitter_samples/*_tweets.json")
+
+
+def _political_tweets(corpora: Path) -> Iterator[str]:
+    return _tweets(corpora, "twitter_samples/tweets*.json")
+
+
+def _tweets(corpora: Path, pattern: str) -> Iterator[str]:
+    for path in sorted(corpora.glob(pattern)):
+        tweets: Iterable[Any] = srsly.read_jsonl(path)
+        for tweet in tweets:
+            if "retweeted_status" not in tweet:
+                yield " ".join(html.unescape(tweet["text"]).split())
+
+
+def _reviews(corpora: Path) -> Iterator[str]:
+    for file in _read(corpora, "comparative_sentences/labeledSentences.txt"):
+        for line in (" ".join(line.split()) for line in file.split("\n")):
+            if line and not re.match(r"[<*(]|\d_", line):  # which begin lines of annotation
+                yield line
 
 
 def _read(corpora: Path, pattern: str) -> Iterator[str]:
