@@ -1,21 +1,24 @@
 """The compiled kernels and the package layout. The metadata is in pyproject.toml."""
 
+from pathlib import Path
+
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
 # No -march flag: the kernels choose their vector instructions at run time.
 FLAGS = ["-O3", "-fno-trapping-math", "-ffp-contract=fast"]
-HEADERS = {"crf": [], "matmul": ["_product.h"], "nn": ["_lstm.h", "_lstm_steps.h"]}
+HEADERS = sorted(map(str, Path("spacy_crfae").glob("*/*.h")))
 
 extensions = cythonize(
     [
         Extension(
             f"spacy_crfae.{package}._kernels",
             [f"spacy_crfae/{package}/_kernels.pyx"],
-            depends=[f"spacy_crfae/{package}/{header}" for header in headers],
+            depends=HEADERS,
+            include_dirs=["spacy_crfae"],
             extra_compile_args=FLAGS,
         )
-        for package, headers in HEADERS.items()
+        for package in ("crf", "inference", "matmul", "nn")
     ]
 )
 for extension in extensions:

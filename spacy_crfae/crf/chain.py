@@ -41,6 +41,8 @@ class Chain:
 
     def tempered(self, temperature: float) -> "Chain":
         """A flatter (above 1) or sharper distribution that ranks paths in the same order."""
+        if temperature == 1:
+            return self
         return Chain(
             scores=self.scores / temperature,
             transitions=self.transitions / temperature,

@@ -52,21 +52,21 @@ class JudgedEntities:
                 self._distributions.append(distribution)
                 found = distribution.predictions(temperature=1, threshold=0, candidate_floor=None)
                 for example, prediction in zip(batch_examples, found, strict=True):
-                    starts, ends, labels = (c.tolist() for c in prediction.entities.spans)
-                    names = [component.labels[label] for label in labels]
-                    verdicts += judge(example, zip(starts, ends, names, strict=True))
+                    spans = [(a, b, component.labels[i]) for a, b, i, _ in prediction.entities]
+                    verdicts += judge(example, spans)
         self._is_judged = np.array([verdict is not None for verdict in verdicts], dtype=bool)
         self.correct = np.array(verdicts, dtype=bool)[self._is_judged]
 
     def probabilities(self, temperature: float) -> np.ndarray:
-        by_doc = [
-            prediction.entities.probabilities
+        probabilities = [
+            probability
             for distribution in self._distributions
             for prediction in distribution.predictions(
                 temperature=temperature, threshold=0, candidate_floor=None
             )
+            for *_, probability in prediction.entities
         ]
-        return np.concatenate(by_doc)[self._is_judged]
+        return np.array(probabilities)[self._is_judged]
 
     def error(self, temperature: float) -> float:
         return calibration_error(self.probabilities(temperature), self.correct)

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 from spacy.attrs import LOWER
-from spacy.vocab import Vocab
 
-from spacy_crfae.batch import Batch
+from spacy_crfae.batch import Batch, Words
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.kinds import DEFAULT_FEATURES, Feature, GazetteerFeature, ValueFeature
@@ -15,6 +14,7 @@ from spacy_crfae.features.passage import Passage
 from spacy_crfae.features.segments import Windows
 from spacy_crfae.features.tables import ValueTable
 from spacy_crfae.features.text import Text, character_ids
+from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.features.vectors import HostVectors, VectorTable
 
 _MAX_VALUES = 5_000
@@ -87,36 +87,63 @@ class Extractor:
                 spare=_SPARE_WORDS if is_sample else 1,
             )
 
-    def encode(self, passages: list[Passage], starts: np.ndarray, *, training: bool) -> Encoded:
+    def needs_passages(self, *, training: bool) -> bool:
+        """Whether a feature reads more than the words themselves."""
+        return any(
+            bool(table.patterns)
+            if isinstance(table := self.tables[name], Gazetteer)
+            else isinstance(feature, ValueFeature) and feature.word_attr is None
+            for name, feature in self.features(training=training).items()
+        )
+
+    def encode(
+        self, tokens: Tokens, passages: list[Passage], starts: np.ndarray, *, training: bool
+    ) -> Encoded:
         """`starts` flags the first token of each segment, over all visible tokens."""
-        text = Text.from_docs([passage.plain for passage in passages], starts, recase=self.recase)
+        text = Text.from_tokens(tokens, starts, recase=self.recase)
         wanted = self.features(training=training)
         columns = np.zeros((len(starts), len(self.tables)), dtype=np.int64)
         for column, (name, table) in enumerate(self.tables.items()):
             feature = wanted.get(name)
             if feature and isinstance(table, Gazetteer):
-                words, _, tokens = text.distinct_words(np.arange(len(starts)))
-                columns[:, column] = table.classify(words, tokens, starts, text.docs)
+                examples, words = text.distinct_words(np.arange(len(starts)))
+                plain = [passage.plain for passage in passages]
+                columns[:, column] = table.classify(text.spell(examples), words, starts, plain)
             elif isinstance(feature, ValueFeature) and isinstance(table, ValueTable):
-                columns[:, column] = table.rows(_join([feature.read(p) for p in passages]))
+                columns[:, column] = table.rows(
+                    _join([feature.read(passage) for passage in passages])
+                    if feature.word_attr is None
+                    else tokens.visible_column(feature.word_attr)
+                )
         return Encoded(text=text, features=columns)
 
-    def batch(self, encoded: Encoded, windows: Windows, vocab: Vocab) -> Batch:
+    def batch(self, encoded: Encoded, windows: Windows) -> Batch:
         sources, kept, echoes = encoded.text.lay_out(windows)
-        words, examples, word_of_token = encoded.text.distinct_words(sources)
-        no_vectors = np.zeros((len(words), 0), dtype=np.float32)
-        lowers = encoded.text.lowers[examples]
+        examples, words = encoded.text.distinct_words(sources)
         return Batch(
             lengths=windows.ends - windows.starts,
-            words=word_of_token,
-            vectors=self.vectors.lookup(words, vocab) if self.vectors else no_vectors,
-            characters=character_ids(words, self.max_characters),
-            word_ids=self.words.rows(lowers) if self.words else np.zeros(len(words), np.int64),
+            distinct=self.describe_words(encoded.text, examples),
+            words=words,
             features=encoded.features[sources],
             echoes=echoes,
             sources=sources,
             kept=kept,
         )
+
+    def describe_words(self, text: Text, examples: np.ndarray) -> Words:
+        """`examples` has a token of `text` for each word."""
+        words, lowers = text.spell(examples), text.lowers[examples]
+        no_vectors = np.zeros((len(words), 0), dtype=np.float32)
+        vocab = text.tokens.docs[0].vocab
+        return Words(
+            vectors=self.vectors.lookup(words, vocab) if self.vectors else no_vectors,
+            characters=character_ids(words, self.max_characters),
+            ids=self.words.rows(lowers) if self.words else np.zeros(len(words), np.int64),
+        )
+
+    def check_vectors(self, text: Text) -> None:
+        if isinstance(self.vectors, HostVectors):
+            self.vectors.check(text.tokens.docs[0].vocab)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything fitted, but for a `VectorTable`, which is large enough for its own file."""

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +16,8 @@ from spacy_crfae.errors import InputError
 from spacy_crfae.features import gazetteer_sources
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage
+
+_WORD_ATTRS = ("ORTH", "LOWER", "NORM", "SHAPE", "PREFIX", "SUFFIX", "LENGTH")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +46,11 @@ class ValueFeature(Feature):
     def reads_anything(self) -> bool:
         """Whether it may depend on any earlier component."""
         return True
+
+    @property
+    def word_attr(self) -> int | None:
+        """The attribute that is the whole feature, if it depends on the word alone."""
+        return None
 
     def read(self, passage: Passage) -> np.ndarray:
         """uint64 [visible tokens]"""
@@ -74,6 +82,11 @@ class AttributeFeature(ValueFeature):
     @property
     def reads_anything(self) -> bool:
         return not self._is_column or self._column.startswith(("ENT_", "SENT_", "HEAD"))
+
+    @cached_property
+    def word_attr(self) -> int | None:
+        of_word = self._column.startswith(("IS_", "LIKE_")) or self._column in _WORD_ATTRS
+        return IDS[self._column] if of_word and self._is_column else None
 
     def read(self, passage: Passage) -> np.ndarray:
         if not self._is_column:

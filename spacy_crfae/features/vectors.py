@@ -115,8 +115,7 @@ class HostVectors:
     def from_vocab(cls, vocab: Vocab) -> "HostVectors":
         return cls(width=vocab.vectors_length, fingerprint=_fingerprint(vocab))
 
-    def lookup(self, words: list[str], vocab: Vocab) -> np.ndarray:
-        """float32 [words, width]"""
+    def check(self, vocab: Vocab) -> None:
         vectors: Any = vocab.vectors
         if vectors.data is not self._verified:
             if (found := _fingerprint(vocab)) != self.fingerprint:
@@ -126,6 +125,11 @@ class HostVectors:
                     "train it with `initialize(vectors=...)` so that it keeps its own copy."
                 )
             self._verified = vectors.data
+
+    def lookup(self, words: list[str], vocab: Vocab) -> np.ndarray:
+        """float32 [words, width]"""
+        self.check(vocab)
+        vectors: Any = vocab.vectors
         if vectors.mode == "floret":
             return _evened(to_numpy(vectors.get_batch(words)))
         rows = _find_any_case(words, lambda some: to_numpy(vectors.find(keys=some)) + 1)

@@ -28,6 +28,12 @@ def product(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
     return out
 
 
+def pack(weights: Tensor, strip_width: int) -> Tensor:
+    """[..., depth, columns] -> [..., strips, depth, strip width], as `_panels.h` reads them"""
+    padded = nn.functional.pad(weights, (0, -weights.shape[-1] % strip_width))
+    return padded.unflatten(-1, (-1, strip_width)).transpose(-3, -2).contiguous()
+
+
 class Linear(nn.Linear):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, self.in_features)

@@ -10,19 +10,18 @@ from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
 from torch import Tensor
 
-from spacy_crfae.batch import first_indices
 from spacy_crfae.features.extract import Encoded, Extractor
 from spacy_crfae.features.kinds import GazetteerFeature
 from spacy_crfae.features.text import N_CHARACTERS
+from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.model.loss import Targets, loss_terms
+from spacy_crfae.model.predict import predict_scores
 from spacy_crfae.model.shim import NetworkShim
 from spacy_crfae.nn.settings import FeatureShape, NetworkSettings, Sizes
 
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs:
-    docs: list[Doc]  # for the tok2vec layer, whitespace and all
-    visible: list[np.ndarray]  # each Doc's tokens that `encoded` covers
     encoded: Encoded
     targets: Targets | None = None  # in training
 
@@ -43,14 +42,13 @@ def create_layer(settings: NetworkSettings, extractor: Extractor, tok2vec: Model
 
 
 def forward(model: Model, inputs: Inputs, is_train: bool) -> tuple[Any, Callable]:
+    shim, extractor, targets = get_shim(model), get_extractor(model), inputs.targets
+    context, backprop_context = _context(model, inputs.encoded.text.tokens, is_train=is_train)
     if not is_train:
-        return _predict(model, inputs), lambda _: None
-    shim, targets = get_shim(model), inputs.targets
+        return predict_scores(shim, extractor, inputs.encoded, context), lambda _: None
     if targets is None:
         raise ValueError("Training needs targets.")
-    context, backprop_context = _context(model, inputs, is_train=True)
-    windows = inputs.encoded.text.windows
-    batch = get_extractor(model).batch(inputs.encoded, windows, inputs.docs[0].vocab)
+    batch = extractor.batch(inputs.encoded, inputs.encoded.text.windows)
     output = shim.network(
         batch,
         None if context is None else context[batch.sources],
@@ -60,7 +58,7 @@ def forward(model: Model, inputs: Inputs, is_train: bool) -> tuple[Any, Callable
     terms = loss_terms(shim.network, output, targets)
     loss = torch.stack([term.float() for term in terms.values()]).sum()
     if not np.isfinite(value := loss.item()):
-        raise shim.abandon_step(_explain(terms, batch.vectors, context))
+        raise shim.abandon_step(_explain(terms, batch.distinct.vectors, context))
 
     def backprop(_: None = None) -> None:
         loss.backward()
@@ -108,39 +106,19 @@ def get_extractor(model: Model) -> Extractor:
     return model.attrs["extractor"]
 
 
-@torch.inference_mode()
-def _predict(model: Model, inputs: Inputs) -> np.ndarray:
-    network, extractor = get_shim(model).network, get_extractor(model)
-    context, _ = _context(model, inputs, is_train=False)
-    # One array from the start: small results kept between large temporaries fragment the heap.
-    scores = np.empty((len(inputs.encoded.features), len(network.scorer.bias)), dtype=np.float32)
-    for windows in inputs.encoded.text.windows.chunks():
-        batch = extractor.batch(inputs.encoded, windows, inputs.docs[0].vocab)
-        output = network(batch, None if context is None else context[batch.sources])
-        scores[batch.sources[batch.kept]] = output.scores.cpu().numpy()
-    if not np.isfinite(scores).all():
-        raise FloatingPointError(
-            "crfae_ner's scores are not finite: its weights have diverged, or its input vectors "
-            "hold NaN or infinity."
-        )
-    return scores
-
-
-def _context(model: Model, inputs: Inputs, *, is_train: bool) -> tuple[Tensor | None, Callable]:
+def _context(model: Model, tokens: Tokens, *, is_train: bool) -> tuple[Tensor | None, Callable]:
     """The tok2vec layer's rows for the visible tokens, and a callback to pass their gradient on."""
     if not model.layers:
         return None, lambda: None
-    rows_by_doc, backprop_tok2vec = model.layers[0](inputs.docs, is_train)
-    lengths = np.array([len(doc) for doc in inputs.docs])
+    rows_by_doc, backprop_tok2vec = model.layers[0](tokens.docs, is_train)
     rows = xp2torch(model.ops.xp.concatenate([rows for rows in rows_by_doc if len(rows)]))
     rows = rows.to(get_shim(model).network.device).requires_grad_(is_train)
-    places = zip(first_indices(lengths), inputs.visible, strict=True)
 
     def backprop() -> None:
         gradient = model.ops.asarray(torch2xp(cast(Tensor, rows.grad)))
-        backprop_tok2vec(model.ops.xp.split(gradient, np.cumsum(lengths)[:-1].tolist()))
+        backprop_tok2vec(model.ops.xp.split(gradient, tokens.bounds[1:-1].tolist()))
 
-    return rows[np.concatenate([first + visible for first, visible in places])], backprop
+    return rows[tokens.visible], backprop
 
 
 def _explain(terms: dict[str, Tensor], vectors: np.ndarray, context: Tensor | None) -> str:

@@ -5,11 +5,14 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
 import srsly
 import torch
 from thinc.api import Optimizer, Shim, get_torch_default_device
 from torch import Tensor
 
+from spacy_crfae.inference.frozen import FrozenNetwork
+from spacy_crfae.inference.packed import kernels
 from spacy_crfae.model.step import Stepper
 from spacy_crfae.nn.network import Network
 from spacy_crfae.nn.settings import FeatureShape, NetworkSettings, Sizes
@@ -30,6 +33,22 @@ class NetworkShim(Shim):
         self.pending_segments = 0  # how many the accumulated gradient is summed over
         self._stepper: Stepper | None = None
         self._before_last_step: list[Tensor] = []
+        self.thaw()
+
+    def thaw(self) -> None:
+        """Drop what was derived for prediction. Call it when weights or word vectors change."""
+        self._frozen: FrozenNetwork | None = None
+
+    def frozen(self) -> FrozenNetwork | None:
+        """None on a GPU, and in an install without the kernels."""
+        if self._frozen is None and self.network.device.type == "cpu" and kernels():
+            self._frozen = FrozenNetwork(self.network)
+        return self._frozen
+
+    def transitions(self) -> np.ndarray:
+        if frozen := self.frozen():
+            return frozen.transitions
+        return self.network.scorer.transitions().detach().cpu().numpy()
 
     @property
     def network(self) -> Network:
@@ -55,6 +74,7 @@ class NetworkShim(Shim):
     def finish_update(self, optimizer: Optimizer) -> None:
         if not self.pending_segments:
             return
+        self.thaw()
         parameters: list[Tensor] = list(self.network.parameters())
         if self._stepper is None or self._stepper.settings is not optimizer:
             self._stepper = Stepper(parameters, optimizer)
@@ -116,6 +136,7 @@ class NetworkShim(Shim):
 
     @torch.no_grad()
     def _assign(self, values: list[Any]) -> None:
+        self.thaw()
         for parameter, value in zip(self.network.parameters(), values, strict=True):
             parameter.copy_(value)
 

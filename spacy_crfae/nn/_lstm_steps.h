@@ -1,40 +1,4 @@
-/* The LSTM recurrence for one instruction set. _lstm.h includes this once for each, with
- * NAMED(name), TARGET, LANES (floats in a vector) and ROWS (rows whose sums fit in registers). */
-
-typedef float NAMED(vector) __attribute__((vector_size(4 * LANES), aligned(4)));
-
-/* out[rows, PANEL] = left[rows, depth] @ panel[depth, PANEL]. `rows` is a constant once inlined. */
-TARGET INLINE void NAMED(multiply_tile)(const int rows, const float *left, int64_t depth,
-                                        const float *panel, float *out, int64_t out_stride) {
-    NAMED(vector) sums[ROWS][PANEL / LANES];
-    UNROLL for (int row = 0; row < rows; row++)
-        UNROLL for (int part = 0; part < PANEL / LANES; part++)
-            sums[row][part] = (NAMED(vector)){0};
-    for (int64_t k = 0; k < depth; k++) {
-        const NAMED(vector) *weights = (const NAMED(vector) *)(panel + k * PANEL);
-        UNROLL for (int row = 0; row < rows; row++)
-            UNROLL for (int part = 0; part < PANEL / LANES; part++)
-                sums[row][part] += left[row * depth + k] * weights[part];
-    }
-    UNROLL for (int row = 0; row < rows; row++)
-        UNROLL for (int part = 0; part < PANEL / LANES; part++)
-            ((NAMED(vector) *)(out + row * out_stride))[part] = sums[row][part];
-}
-
-/* out[rows, padded(columns)] = left[rows, depth] @ the matrix that `panels` holds. */
-TARGET static void NAMED(multiply)(int64_t rows, const float *left, int64_t depth,
-                                   const float *panels, int64_t columns, float *out) {
-    const int64_t stride = padded(columns);
-    for (int64_t column = 0; column < stride; column += PANEL) {
-        int64_t row = 0;
-#define TILES_OF(size)                                                             \
-    for (; (size) <= ROWS && row + (size) <= rows; row += (size))                  \
-        NAMED(multiply_tile)(size, left + row * depth, depth, panels + column * depth, \
-                             out + row * stride + column, stride);
-        TILES_OF(ROWS) TILES_OF(8) TILES_OF(5) TILES_OF(4) TILES_OF(3) TILES_OF(2) TILES_OF(1)
-#undef TILES_OF
-    }
-}
+/* The LSTM recurrence and its gradient, for one instruction set. */
 
 TARGET static void NAMED(forward)(const Direction *lstm, float *scratch) {
     const int64_t width = lstm->width, stride = padded(4 * width);
@@ -42,11 +6,11 @@ TARGET static void NAMED(forward)(const Direction *lstm, float *scratch) {
     float *states = scratch + GROUP * stride; /* [GROUP, width] */
     float *cells = states + GROUP * width;    /* [GROUP, width] */
     for (int64_t first = 0; first < lstm->n_runs; first += GROUP) {
-        const int64_t size = group_size(lstm, first);
+        const int64_t size = group_size(lstm->n_runs, first);
         memset(recurrent, 0, sizeof(float) * size * stride);
         memset(cells, 0, sizeof(float) * size * width);
         for (int64_t step = 0; step < lstm->lengths[first]; step++) {
-            const int64_t active = count_active(lstm, first, step);
+            const int64_t active = count_active(lstm->lengths, lstm->n_runs, first, step);
             if (step) NAMED(multiply)(active, states, width, lstm->panels, 4 * width, recurrent);
             for (int64_t row = 0; row < active; row++) {
                 const int64_t at = place(lstm, first + row, step);
@@ -69,7 +33,7 @@ TARGET static void NAMED(backward)(const Direction *lstm, float *scratch) {
     for (int64_t first = 0; first < lstm->n_runs; first += GROUP) {
         memset(scratch, 0, sizeof(float) * (d_gates - scratch));
         for (int64_t step = lstm->lengths[first] - 1; step >= 0; step--) {
-            const int64_t active = count_active(lstm, first, step);
+            const int64_t active = count_active(lstm->lengths, lstm->n_runs, first, step);
             for (int64_t row = 0; row < active; row++) {
                 const int64_t at = place(lstm, first + row, step);
                 const float *before = step ? lstm->cells + place(lstm, first + row, step - 1)
@@ -83,8 +47,3 @@ TARGET static void NAMED(backward)(const Direction *lstm, float *scratch) {
         }
     }
 }
-
-#undef NAMED
-#undef TARGET
-#undef LANES
-#undef ROWS

@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import PackedSequence
 
 from spacy_crfae.batch import time_major
 from spacy_crfae.compiled import load_kernels
-from spacy_crfae.matmul.linear import product
+from spacy_crfae.matmul.linear import pack, product
 
 
 class BiLSTM(nn.Module):
@@ -39,6 +39,10 @@ class BiLSTM(nn.Module):
         """[tokens, input width] -> [tokens, 2 * width]"""
         if not (inputs.is_cpu and load_kernels(__package__)):
             return self.reference(inputs, lengths)
+        return _CompiledBiLSTM.apply(inputs, *self.joined_parameters(), lengths, self.frozen_width)
+
+    def joined_parameters(self) -> tuple[Tensor, Tensor, Tensor]:
+        """Input weights [2 * 4 * width, input width], state weights [2, 4 * width, width], bias"""
         weights_ih, weights_hh, biases_ih, biases_hh = (
             [getattr(self.lstm, f"{name}_l0{end}") for end in ("", "_reverse")]
             for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
@@ -46,9 +50,7 @@ class BiLSTM(nn.Module):
         # Add before joining: the other way round, both biases get one and the same `grad` buffer,
         # which a step would then scale twice.
         bias = torch.cat([ih + hh for ih, hh in zip(biases_ih, biases_hh, strict=True)])
-        return _CompiledBiLSTM.apply(
-            inputs, torch.cat(weights_ih), torch.stack(weights_hh), bias, lengths, self.frozen_width
-        )
+        return torch.cat(weights_ih), torch.stack(weights_hh), bias
 
     def reference(self, inputs: Tensor, lengths: np.ndarray) -> Tensor:
         order, step_sizes = time_major(lengths)
@@ -110,7 +112,6 @@ def _recur(
     backward: bool,
 ) -> None:
     kernels: Any = load_kernels(__package__)
-    padded = nn.functional.pad(weights, (0, -weights.shape[2] % kernels.PANEL_WIDTH))
-    panels = padded.unflatten(2, (-1, kernels.PANEL_WIDTH)).transpose(1, 2).contiguous()
+    panels = pack(weights, kernels.PANEL_WIDTH)
     arrays = (tensor.detach().numpy() for tensor in (gates, cells, states, panels))
     kernels.recur(*arrays, lengths, backward=backward, instruction_set=kernels.BEST_INSTRUCTION_SET)

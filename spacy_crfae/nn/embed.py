@@ -33,8 +33,13 @@ class Embed(nn.Module):
                 if shape.width
             }
         )
-        feature_width = sum(shape.width or shape.n_values for shape in self.inputs.values())
-        self.width = word_width + settings.char_filters + feature_width + sizes.context_width
+        # Of the word, each input feature, and the context.
+        self.part_widths = [
+            word_width + settings.char_filters,
+            *(shape.width or shape.n_values for shape in self.inputs.values()),
+            sizes.context_width,
+        ]
+        self.width = sum(self.part_widths)
         self.frozen_width = 0 if sizes.n_words else sizes.vector_width
 
     def forward(
@@ -43,7 +48,7 @@ class Embed(nn.Module):
         """-> [tokens, width]"""
         words, vectors, characters, word_ids = (
             torch.as_tensor(array, device=features.device)
-            for array in (batch.words, batch.vectors, batch.characters, batch.word_ids)
+            for array in (batch.words, *vars(batch.distinct).values())
         )
         if self.words is not None:
             trained = self.words(word_ids)
@@ -52,12 +57,15 @@ class Embed(nn.Module):
         if dropout and self.settings.word_dropout:
             vectors = vectors * (torch.rand_like(vectors[:, :1]) >= self.settings.word_dropout)
         spelling = self.characters(characters, dropout=dropout * self.settings.char_dropout)
-        parts = [vectors, spelling.index_select(0, words)]
+        return self.join([vectors, spelling.index_select(0, words)], features, context)
+
+    def join(self, word_parts: list[Tensor], features: Tensor, context: Tensor | None) -> Tensor:
+        parts = list(word_parts)
         for column, shape in self.inputs.items():
             if shape.width:
                 parts.append(self.features[str(column)](features[:, column]))
             else:
-                one_hot = vectors.new_zeros(len(words), shape.n_values)
+                one_hot = parts[0].new_zeros(len(features), shape.n_values)
                 parts.append(one_hot.scatter_(1, features[:, column, None], 1.0))
         return torch.cat(parts if context is None else [*parts, context], dim=1)
 

@@ -5,6 +5,8 @@ from torch import Tensor, nn
 
 from spacy_crfae.matmul.linear import Linear
 
+DOUBT = 0.1  # c
+
 
 class DocumentPooling(nn.Module):
     """p_t = ReLU(W [h_t; sum_s a_s h_s / (sum_s a_s + c)]), over the other occurrences s of t.
@@ -23,4 +25,4 @@ class DocumentPooling(nn.Module):
         own = torch.cat([weights * states, weights], dim=1)
         others = torch.zeros_like(own).index_add(0, echoes, own).index_select(0, echoes) - own
         total, total_weight = others.split([states.shape[1], 1], dim=1)
-        return self.hidden(torch.cat([states, total / (total_weight + 0.1)], dim=1)).relu()
+        return self.hidden(torch.cat([states, total / (total_weight + DOUBT)], dim=1)).relu()

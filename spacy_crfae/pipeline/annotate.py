@@ -1,52 +1,71 @@
-"""Writing a prediction onto its Doc."""
+"""Writing predictions onto their Docs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, IDX, LENGTH
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, SpanGroup
 
 from spacy_crfae import tags
+from spacy_crfae.features.tokens import read_columns
 from spacy_crfae.pipeline import confidence
-from spacy_crfae.pipeline.constraints import IOB_BEGIN, IOB_INSIDE, IOB_OUTSIDE, reserved_tokens
-from spacy_crfae.pipeline.decode import Scored
+from spacy_crfae.pipeline.constraints import IOB_BEGIN, IOB_INSIDE, IOB_OUTSIDE, is_reserved
+from spacy_crfae.pipeline.decode import Found
 
-_ENTITY_ATTRS = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
+_ENTITY_ATTRS: list[Any] = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
 
 
-def set_entities(doc: Doc, entities: Scored, labels: tuple[str, ...], *, overwrite: bool) -> None:
+def set_entities(
+    docs: list[Doc], entities: list[Sequence[Found]], labels: tuple[str, ...], *, overwrite: bool
+) -> None:
     """Reserved tokens stay as they are, unless `overwrite`; all others become O or an entity."""
-    if not len(doc):
-        return
-    confidence.prune_scores(doc, confidence.PREDICTED, lambda: () if overwrite else doc.ents)
-    columns: Any = doc.to_array(_ENTITY_ATTRS)
-    columns[slice(None) if overwrite else ~reserved_tokens(doc)] = (IOB_OUTSIDE, 0, 0, 0)
-    label_ids = np.array([doc.vocab.strings.add(label) for label in labels], dtype=np.uint64)
-    owner, tokens, _ = tags.spans_to_tokens(entities.spans)
+    both: Any = read_columns(docs, [*_ENTITY_ATTRS, IDX, LENGTH])
+    columns, (offsets, lengths) = both[:, :4], both[:, 4:].T
+    columns[slice(None) if overwrite else ~is_reserved(columns[:, 0])] = (IOB_OUTSIDE, 0, 0, 0)
+    bounds = np.array([0, *map(len, docs)]).cumsum().tolist()
+    spans = tags.Spans.from_triples(
+        [
+            (first + start, first + end, label)
+            for found, first in zip(entities, bounds[:-1], strict=True)
+            for start, end, label, _ in found
+        ]
+    )
+    label_ids = np.array(list(map(get_string_id, labels)), dtype=np.uint64)
+    owner, tokens, _ = tags.spans_to_tokens(spans)
     columns[tokens, 0] = IOB_INSIDE
-    columns[entities.spans.starts, 0] = IOB_BEGIN
-    columns[tokens, 1] = label_ids[entities.spans.labels[owner]]
-    doc.from_array(_ENTITY_ATTRS, columns)
-    _store_scores(doc, confidence.PREDICTED, entities, labels)
+    columns[spans.starts, 0] = IOB_BEGIN
+    columns[tokens, 1] = label_ids[spans.labels[owner]]
+    start_chars, end_chars = offsets[spans.starts], (offsets + lengths)[spans.ends - 1]
+    characters = zip(start_chars.tolist(), end_chars.tolist(), strict=True)
+
+    for vocab in {id(doc.vocab): doc.vocab for doc in docs}.values():
+        for name in labels:
+            vocab.strings.add(name)
+    for doc, found, first, last in zip(docs, entities, bounds, bounds[1:], strict=False):
+        if doc.user_data:
+            _prune_predicted(doc, overwrite=overwrite)
+        doc.from_array(_ENTITY_ATTRS, columns[first:last])
+        for _, _, label, score in found:
+            start, end = next(characters)
+            confidence.store_score(doc, confidence.PREDICTED, start, end, labels[label], score)
 
 
-def set_candidates(doc: Doc, candidates: Scored, labels: tuple[str, ...], *, key: str) -> None:
+def _prune_predicted(doc: Doc, *, overwrite: bool) -> None:
+    confidence.prune_scores(doc, confidence.PREDICTED, lambda: () if overwrite else doc.ents)
+
+
+def set_candidates(
+    doc: Doc, candidates: Sequence[Found], labels: tuple[str, ...], *, key: str
+) -> None:
     # Another crfae_ner's candidates keep their scores.
     others = (span for name, group in doc.spans.items() if name != key for span in group)
     confidence.prune_scores(doc, confidence.CANDIDATES, lambda: others)
-    triples = zip(*(column.tolist() for column in candidates.spans), strict=True)
-    spans = [Span(doc, start, end, labels[label]) for start, end, label in triples]
+    spans = [Span(doc, start, end, labels[label]) for start, end, label, _ in candidates]
+    scores = [score for *_, score in candidates]
     # `attrs["scores"]` is where spaCy's `spancat` puts its scores too.
-    attrs = {"scores": candidates.probabilities.tolist()}
-    doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
-    _store_scores(doc, confidence.CANDIDATES, candidates, labels)
-
-
-def _store_scores(doc: Doc, store: str, scored: Scored, labels: tuple[str, ...]) -> None:
-    if not len(scored.probabilities):
-        return
-    offsets, lengths = doc.to_array([IDX, LENGTH]).T
-    starts, ends, label_numbers = scored.spans
-    columns = (offsets[starts], (offsets + lengths)[ends - 1], label_numbers, scored.probabilities)
-    for start, end, label, score in zip(*(column.tolist() for column in columns), strict=True):
-        confidence.store_score(doc, store, start, end, labels[label], score)
+    doc.spans[key] = SpanGroup(doc, name=key, attrs={"scores": scores}, spans=spans)
+    for span, score in zip(spans, scores, strict=True):
+        bounds = span.start_char, span.end_char
+        confidence.store_score(doc, confidence.CANDIDATES, *bounds, span.label_, score)

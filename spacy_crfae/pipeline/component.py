@@ -20,13 +20,15 @@ from spacy_crfae.crf.chain import Chain
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.gazetteer_sources import pattern_entry
-from spacy_crfae.features.segments import lengths_between, visible_tokens
+from spacy_crfae.features.segments import lengths_between
+from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.features.vector_sources import load_vectors, shrink_table
 from spacy_crfae.model.layer import Inputs, get_extractor, get_shim
 from spacy_crfae.model.loss import Targets
 from spacy_crfae.pipeline import annotate, constraints, inputs, storage
 from spacy_crfae.pipeline.constraints import Known
 from spacy_crfae.pipeline.decode import Distribution, Prediction
+from spacy_crfae.pipeline.gold import GoldReader
 from spacy_crfae.pipeline.upstream import Upstream
 
 _MAX_BONUS = 100
@@ -72,6 +74,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.incorrect_spans_key = incorrect_spans_key
         self.join_sentences = join_sentences
         self._upstream = Upstream(nlp, self)
+        self._gold = GoldReader()
         self._process_id = os.getpid()
 
     @property
@@ -187,10 +190,12 @@ class CRFAEEntityRecognizer(TrainablePipe):
         )
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Prediction]) -> None:
-        for doc, prediction in zip(docs, scores, strict=True):
-            annotate.set_entities(doc, prediction.entities, self.labels, overwrite=self.overwrite)
-            if key := self.candidates_key:
-                annotate.set_candidates(doc, prediction.candidates, self.labels, key=key)
+        docs, labels = list(docs), self.labels
+        entities = [prediction.entities for prediction in scores]
+        annotate.set_entities(docs, entities, labels, overwrite=self.overwrite)
+        if key := self.candidates_key:
+            for doc, prediction in zip(docs, scores, strict=True):
+                annotate.set_candidates(doc, prediction.candidates, labels, key=key)
 
     def update(
         self,
@@ -204,23 +209,17 @@ class CRFAEEntityRecognizer(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "CRFAEEntityRecognizer.update")
-        docs = [example.predicted for example in examples]
-        visible = list(map(visible_tokens, docs))
-        if not any(map(len, visible)):
+        tokens = Tokens([example.predicted for example in examples])
+        if not len(tokens.visible):
             return losses
         get_shim(self.model).network.train()  # or says that `initialize` comes first
         labels = self._label_numbers()
-        known = Known.concatenate(
-            [
-                constraints.from_gold(
-                    example,
-                    tokens,
-                    labels,
-                    incorrect_spans_key=self.incorrect_spans_key,
-                    join_sentences=self.join_sentences,
-                )
-                for example, tokens in zip(examples, visible, strict=True)
-            ]
+        known = self._gold.known(
+            examples,
+            tokens,
+            labels,
+            incorrect_spans_key=self.incorrect_spans_key,
+            join_sentences=self.join_sentences,
         )
         targets = Targets(
             allowed=known.allowed_tags(len(labels)),
@@ -228,7 +227,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
             incorrect=known.incorrect,
         )
         set_dropout_rate(self.model, drop)
-        loss, backprop = self.model.begin_update(self._inputs(docs, visible, known, targets))
+        loss, backprop = self.model.begin_update(self._inputs(tokens, known, targets))
         backprop(None)
         if sgd:
             self.finish_update(sgd)
@@ -241,39 +240,29 @@ class CRFAEEntityRecognizer(TrainablePipe):
             # We are one of several workers, and a forked copy of torch's thread pool would hang.
             torch.set_num_threads(1)
             self._process_id = os.getpid()
-        visible = list(map(visible_tokens, docs))
-        if not any(map(len, visible)):
+        tokens = Tokens(docs)
+        if not len(tokens.visible):
             return None
         labels = self._label_numbers()
-        known = Known.concatenate(
-            [
-                constraints.from_presets(doc, tokens, labels, overwrite=self.overwrite)
-                for doc, tokens in zip(docs, visible, strict=True)
-            ]
-        )
-        transitions = get_shim(self.model).network.scorer.transitions()
+        known = constraints.from_presets(tokens, labels, overwrite=self.overwrite)
         chain = Chain(
-            scores=self.model.predict(self._inputs(docs, visible, known)),
-            transitions=transitions.detach().cpu().numpy(),
+            transitions=get_shim(self.model).transitions(),
+            scores=self.model.predict(self._inputs(tokens, known)),
             allowed=known.allowed_tags(len(labels)),
             lengths=lengths_between(known.starts),
         )
         return Distribution(
-            chain=chain, known=known, visible=visible, entity_bonus=self.entity_bonus
+            chain=chain,
+            known=known,
+            visible=tokens.visible,
+            bounds=tokens.bounds,
+            entity_bonus=self.entity_bonus,
         )
 
-    def _inputs(
-        self,
-        docs: list[Doc],
-        visible: list[np.ndarray],
-        known: Known,
-        targets: Targets | None = None,
-    ) -> Inputs:
+    def _inputs(self, tokens: Tokens, known: Known, targets: Targets | None = None) -> Inputs:
         extractor, training = get_extractor(self.model), targets is not None
-        encoded = inputs.encode(
-            extractor, self._upstream, docs, visible, known.starts, training=training
-        )
-        return Inputs(docs=docs, visible=visible, encoded=encoded, targets=targets)
+        encoded = inputs.encode(extractor, self._upstream, tokens, known.starts, training=training)
+        return Inputs(encoded=encoded, targets=targets)
 
     def _label_numbers(self) -> dict[str, int]:
         return {label: number for number, label in enumerate(self.labels)}
@@ -296,4 +285,5 @@ class CRFAEEntityRecognizer(TrainablePipe):
         for label in self.labels:
             self.vocab.strings.add(label)
         self._upstream.forget()
+        get_shim(self.model).thaw()
         return self

@@ -1,7 +1,9 @@
 """From the CRF's distribution to each Doc's entities and their probabilities."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,15 +23,14 @@ class Scored:
         return Scored(self.spans.select(which), self.probabilities[which])
 
 
-NOTHING = Scored(Spans.from_triples([]), np.zeros(0))
+Found = tuple[int, int, int, float]  # start, end, the label's number, probability
 
 
-@dataclass(frozen=True)
-class Prediction:
+class Prediction(NamedTuple):
     """For one Doc, in its token positions."""
 
-    entities: Scored = NOTHING
-    candidates: Scored = NOTHING
+    entities: Sequence[Found] = ()
+    candidates: Sequence[Found] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +39,8 @@ class Distribution:
 
     chain: Chain
     known: Known
-    visible: list[np.ndarray]
+    visible: np.ndarray  # their places among all tokens
+    bounds: np.ndarray  # [docs + 1], of the Docs among all tokens
     entity_bonus: float
 
     def predictions(
@@ -48,12 +50,12 @@ class Distribution:
         best = tags.path_to_spans(self._rewarding_entities().best_path())
         entities = self._not_preset(Scored(best, span_probabilities(tempered, best)))
         entities = entities.select(entities.probabilities >= threshold)
-        candidates = NOTHING
-        if candidate_floor is not None:
-            candidates = self._not_preset(Scored(*likely_spans(tempered, candidate_floor)))
-            taken = set(zip(*entities.spans, strict=True))
-            runners_up = [span not in taken for span in zip(*candidates.spans, strict=True)]
-            candidates = candidates.select(np.array(runners_up, dtype=bool))
+        if candidate_floor is None:
+            return list(map(Prediction, self._by_doc(entities)))
+        candidates = self._not_preset(Scored(*likely_spans(tempered, candidate_floor)))
+        taken = set(zip(*entities.spans, strict=True))
+        runners_up = [span not in taken for span in zip(*candidates.spans, strict=True)]
+        candidates = candidates.select(np.array(runners_up, dtype=bool))
         return list(map(Prediction, self._by_doc(entities), self._by_doc(candidates)))
 
     def _rewarding_entities(self) -> Chain:
@@ -68,14 +70,15 @@ class Distribution:
         )
 
     def _not_preset(self, scored: Scored) -> Scored:
+        if not len(self.known.entities.starts):
+            return scored
         # The mask lets no other span touch a preset one, so the start is enough to tell.
         return scored.select(~np.isin(scored.spans.starts, self.known.entities.starts))
 
-    def _by_doc(self, scored: Scored) -> list[Scored]:
-        positions = np.concatenate(self.visible)
+    def _by_doc(self, scored: Scored) -> list[list[Found]]:
         starts, ends, labels = scored.spans
-        bounds = np.searchsorted(starts, np.cumsum([0, *map(len, self.visible)]))
-        moved = Scored(
-            Spans(positions[starts], positions[ends - 1] + 1, labels), scored.probabilities
-        )
-        return [moved.select(np.arange(first, last)) for first, last in pairwise(bounds)]
+        starts, ends = self.visible[starts], self.visible[ends - 1] + 1
+        firsts = self.bounds[self.bounds.searchsorted(starts, side="right") - 1]
+        columns = starts - firsts, ends - firsts, labels, scored.probabilities
+        found: list[Found] = list(zip(*(column.tolist() for column in columns), strict=True))
+        return [found[a:b] for a, b in pairwise(starts.searchsorted(self.bounds).tolist())]

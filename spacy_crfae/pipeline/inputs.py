@@ -13,6 +13,7 @@ from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.kinds import Feature, GazetteerFeature, ValueFeature
 from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage
 from spacy_crfae.features.segments import visible_tokens
+from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.features.vectors import HostVectors, VectorTable
 from spacy_crfae.pipeline.upstream import Upstream
 
@@ -24,23 +25,19 @@ _DOCS_AT_ONCE = 64
 
 
 def encode(
-    extractor: Extractor,
-    upstream: Upstream,
-    docs: list[Doc],
-    visible: list[np.ndarray],
-    starts: np.ndarray,
-    *,
-    training: bool,
+    extractor: Extractor, upstream: Upstream, tokens: Tokens, starts: np.ndarray, *, training: bool
 ) -> Encoded:
-    features = extractor.features(training=training)
+    if not extractor.needs_passages(training=training):
+        return extractor.encode(tokens, [], starts, training=training)
+    features, visible = extractor.features(training=training), tokens.visible_by_doc()
     pattern_keys = _pattern_keys(extractor.tables[name] for name in features)
     attrs = _predicted_attrs(features.values()) | pattern_keys.intersection(PREDICTED_ATTRS)
     if training:
         everything = _read_anything(features.values()) or "_" in pattern_keys
-        passages = upstream.for_training(docs, visible, attrs, everything=everything)
+        passages = upstream.for_training(tokens.docs, visible, attrs, everything=everything)
     else:
-        passages = upstream.for_prediction(docs, visible, attrs)
-    return extractor.encode(passages, starts, training=training)
+        passages = upstream.for_prediction(tokens.docs, visible, attrs)
+    return extractor.encode(tokens, passages, starts, training=training)
 
 
 def fit_extractor(

@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 import spacy
@@ -8,6 +10,7 @@ from spacy_crfae.errors import InputError
 from spacy_crfae.features.extract import Extractor
 from spacy_crfae.features.kinds import AttributeFeature, FunctionFeature, GazetteerFeature
 from spacy_crfae.features.passage import Passage
+from spacy_crfae.features.tokens import Tokens
 
 NLP = spacy.blank("en")
 FEATURES = {
@@ -33,19 +36,20 @@ def fitted(features=FEATURES, *, is_sample=False):
 
 def make_batch(extractor, text, *, training=False):
     starts = np.arange(len(NLP(text))) == 0
-    encoded = extractor.encode([passage(text)], starts, training=training)
-    return extractor.batch(encoded, encoded.text.windows, NLP.vocab)
+    only = passage(text)
+    encoded = extractor.encode(Tokens([only.doc]), [only], starts, training=training)
+    return extractor.batch(encoded, encoded.text.windows)
 
 
 def test_only_what_training_saw_often_enough_has_a_row():
     batch = make_batch(fitted(), "Madrid and 9 And")
-    assert (batch.word_ids[batch.words] > 0).tolist() == [False, True, False, True]
+    assert (batch.distinct.ids[batch.words] > 0).tolist() == [False, True, False, True]
     assert (batch.features[:, 0] > 0).tolist() == [True, True, False, False]
 
 
 def test_after_a_mere_sample_unseen_values_are_still_told_apart():
     batch = make_batch(fitted(is_sample=True), "9 ?")
-    assert len(set(batch.word_ids)) == len(set(batch.features[:, 0])) == 2
+    assert len(set(batch.distinct.ids)) == len(set(batch.features[:, 0])) == 2
 
 
 def test_shape_is_taken_before_recasing():
@@ -71,7 +75,7 @@ def test_saved_tables_give_the_same_batch():
     extractor, loaded = fitted(), make_extractor(FEATURES)
     loaded.from_dict(srsly.msgpack_loads(srsly.msgpack_dumps(extractor.to_dict())))
     text = "John and Mary saw Buenos Aires"
-    assert_equal(vars(make_batch(loaded, text)), vars(make_batch(extractor, text)))
+    assert_equal(asdict(make_batch(loaded, text)), asdict(make_batch(extractor, text)))
 
 
 def test_tables_for_a_feature_that_the_config_lacks_are_refused():

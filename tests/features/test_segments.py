@@ -5,13 +5,14 @@ from spacy.tokens import Doc
 
 from spacy_crfae.features import segments
 from spacy_crfae.features.segments import BLOCK, MARGIN, WINDOW, plan_windows
+from spacy_crfae.features.tokens import Tokens
 
 NLP = spacy.blank("en")
 
 
 def segment_texts(doc):
     visible = segments.visible_tokens(doc)
-    starts = segments.segment_starts(doc, visible, segments.sentence_starts(doc))
+    starts = segments.segment_starts(Tokens([doc]), segments.sentence_starts(doc))
     ends = np.cumsum(segments.lengths_between(starts))
     return [" ".join(doc[i].text for i in part) for part in np.split(visible, ends)[:-1]]
 

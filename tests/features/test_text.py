@@ -5,6 +5,7 @@ from spacy.tokens import Doc
 
 from spacy_crfae.features.segments import MARGIN, WINDOW
 from spacy_crfae.features.text import N_CHARACTERS, Text, character_ids
+from spacy_crfae.features.tokens import Tokens
 
 VOCAB = spacy.blank("en").vocab
 
@@ -14,12 +15,12 @@ def make_text(*documents, recase=True):
     parts = [[part.split() for part in document.split("|")] for document in documents]
     docs = [Doc(VOCAB, words=[word for part in doc for word in part]) for doc in parts]
     starts = [i == 0 for doc in parts for part in doc for i in range(len(part))]
-    return Text.from_docs(docs, np.array(starts), recase=recase)
+    return Text.from_tokens(Tokens(docs), np.array(starts), recase=recase)
 
 
 def spelled(text):
-    words, _, word_of_token = text.distinct_words(np.arange(len(text.starts)))
-    return " ".join(words[i] for i in word_of_token)
+    examples, words = text.distinct_words(np.arange(len(text.starts)))
+    return " ".join(text.spell(examples[words]))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 import spacy
 
 from spacy_crfae.errors import InputError
-from spacy_crfae.features.vector_sources import join_tables, load_vectors
+from spacy_crfae.features.vector_sources import join_tables, load_vectors, shrink_table
 from spacy_crfae.features.vectors import DEVIATION, HostVectors, VectorTable
 
 GLOVE = "the 1 -1\nOslo 3 4\nNew York 0 2\n"
@@ -94,3 +94,16 @@ def test_reducing_keeps_the_similarities_of_a_low_rank_table():
     table = VectorTable.build({word: i for i, word in enumerate(words)}, [matrix])
     full, reduced = lookup(table, *words), lookup(join_tables([table], width=3), *words)
     np.testing.assert_allclose(reduced @ reduced.T / 3, full @ full.T / 12, atol=0.01)
+
+
+def test_shrinking_keeps_the_first_words_and_their_similarities():
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(30, 3)) @ random.normal(size=(3, 8))
+    table = VectorTable.build({f"w{i}": i for i in range(30)} | {"twin": 0}, [vectors])
+    small = VectorTable.read(shrink_table(table, width=3, max_rows=10).to_bytes())
+    words = ["twin", *(f"w{i}" for i in range(10))]
+    assert (sorted(small.words), small.codes.shape) == (words, (11, 3))
+    before, after = (each.decode(each.find(words)) for each in (table, small))
+    np.testing.assert_allclose(after @ after.T / 3, before @ before.T / 8, atol=0.01)
+    assert not small.decode(small.find(["w10"])).any()
+    assert shrink_table(table, width=9, max_rows=30) is table

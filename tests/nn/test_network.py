@@ -6,7 +6,7 @@ import torch
 from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from spacy_crfae.batch import Batch
+from spacy_crfae.batch import Batch, Words
 from spacy_crfae.model.loss import Targets, loss_terms
 from spacy_crfae.nn.network import Network
 from spacy_crfae.nn.settings import FeatureShape, NetworkSettings, SimilaritySettings, Sizes
@@ -41,9 +41,11 @@ SIZES = Sizes(
 BATCH = Batch(
     lengths=np.array([2, 4]),
     words=np.array([0, 1, 2, 0, 1, 1]),
-    vectors=np.array([[1, 2], [3, 4], [5, 6]], dtype=np.float32) / 10,
-    characters=np.array([[1, 2, 0], [3, 0, 0], [4, 5, 6]]),
-    word_ids=np.array([2, 0, 1]),
+    distinct=Words(
+        vectors=np.array([[1, 2], [3, 4], [5, 6]], dtype=np.float32) / 10,
+        characters=np.array([[1, 2, 0], [3, 0, 0], [4, 5, 6]]),
+        ids=np.array([2, 0, 1]),
+    ),
     features=np.array([[0, 1, 2], [1, 2, 0], [2, 0, 1], [0, 0, 0], [1, 1, 1], [2, 2, 2]]),
     echoes=np.array([0, 1, 2, 0, 1, 1]),
     sources=np.arange(6),
@@ -78,7 +80,7 @@ def test_the_input_is_vector_spelling_and_input_features():
     network = make_network()
     inputs = embed(network)
     assert inputs.shape == (6, network.embed.width) == (6, 2 + 4 + 2 + 3)
-    assert_close(inputs[:, :2], torch.as_tensor(BATCH.vectors[BATCH.words]))
+    assert_close(inputs[:, :2], torch.as_tensor(BATCH.distinct.vectors[BATCH.words]))
     assert_close(inputs[:, -3:], torch.eye(3)[BATCH.features[:, 1]])
 
 

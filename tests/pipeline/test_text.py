@@ -7,9 +7,9 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_crfae.features.segments import BLOCK, MARGIN, WINDOW
-from spacy_crfae.model.layer import get_shim
+from spacy_crfae.inference.frozen import FrozenNetwork
 
-from .support import DRIVER, ROAD, found, pipe, scores
+from .support import DRIVER, ROAD, found, scores
 
 
 def spaced_out(text, seed=0):
@@ -114,14 +114,16 @@ def test_cuts_in_long_text_split_no_entity(trained):
     assert any(token.text == "Haugland" for token in list(doc)[::WINDOW])
 
 
-def test_a_million_characters_reach_the_network_in_bounded_pieces(trained):
-    sizes = []
-    hook = get_shim(pipe(trained).model).network.register_forward_pre_hook(
-        lambda _, arguments: sizes.append(len(arguments[0].words))
-    )
+def test_a_million_characters_reach_the_network_in_bounded_pieces(trained, monkeypatch):
+    sizes, score = [], FrozenNetwork.__call__
+
+    def note_and_score(frozen, **inputs):
+        sizes.append(len(inputs["words"]))
+        return score(frozen, **inputs)
+
+    monkeypatch.setattr(FrozenNetwork, "__call__", note_and_score)
     repeats = 1_000_000 // len(f"{DRIVER} ")
-    with hook:
-        doc = trained(Doc(trained.vocab, words=DRIVER.replace(".", " .").split() * repeats))
+    doc = trained(Doc(trained.vocab, words=DRIVER.replace(".", " .").split() * repeats))
     assert sum(entity.text == "Ingrid Haugland" for entity in doc.ents) == repeats
     assert max(sizes) <= 2 * BLOCK
     assert sum(sizes) <= len(doc) * (1 + 2 * MARGIN / WINDOW)

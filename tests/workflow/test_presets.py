@@ -34,6 +34,7 @@ def test_every_preset_trains_saves_and_loads(name, gpu, tmp_path):
         spacy.require_cpu()
     loaded = spacy.load(tmp_path / "model-last")
     assert notes == []
+    assert ("tagger" in loaded.disabled) == (name == "fast")
     assert loaded.meta["performance"]["crfae_ner_loss"] > 0
     assert loaded("Ida left London.").has_annotation("ENT_IOB", require_complete=True)
 
@@ -67,6 +68,13 @@ def test_without_the_tagger_its_feature_is_left_out(monkeypatch):
         "shape",
         "gazetteer",
     }
+
+
+def test_fast_needs_no_tagger_in_another_language():
+    config, _ = presets.load_preset("fast", "da")
+    assert spacy.util.load_model_from_config(config, auto_fill=True).component_names == [
+        "crfae_ner"
+    ]
 
 
 def test_the_languages_largest_installed_vectors_are_chosen(monkeypatch):

@@ -1,0 +1,59 @@
+"""The tokens of some Docs as flat columns, so that little is done for each Doc."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from spacy import attrs
+from spacy.tokens import Doc
+
+# A call of `Doc.to_array` costs more than a short Doc's further columns, so these come together.
+_USUAL = [
+    attrs.ORTH,
+    attrs.LOWER,
+    attrs.IS_SPACE,
+    attrs.IS_UPPER,
+    attrs.IS_LOWER,
+    attrs.SENT_START,
+    attrs.ENT_IOB,
+]
+
+
+class Tokens:
+    """A token's place counts through all the Docs. *Visible* tokens are not whitespace."""
+
+    def __init__(self, docs: list[Doc]) -> None:
+        self.docs = docs
+        self.bounds = np.array([0, *map(len, docs)]).cumsum()  # [docs + 1]
+        self._columns = dict(zip(_USUAL, read_columns(docs, _USUAL).T, strict=True))
+        self.visible = (self[attrs.IS_SPACE] == 0).nonzero()[0]  # their places
+        self.visible_bounds = self.visible.searchsorted(self.bounds)  # [docs + 1]
+
+    def __getitem__(self, attr: int) -> np.ndarray:
+        """uint64 [all tokens]"""
+        if attr not in self._columns:
+            self._columns[attr] = read_columns(self.docs, [attr])[:, 0]
+        return self._columns[attr]
+
+    def visible_column(self, attr: int) -> np.ndarray:
+        return self[attr][self.visible]
+
+    def owners(self, places: np.ndarray) -> np.ndarray:
+        """The number of each token's Doc."""
+        return self.bounds.searchsorted(places, side="right") - 1
+
+    def strings(self, ids: np.ndarray, places: np.ndarray) -> list[str]:
+        """Each id's string, from the vocabulary of the Doc at that place."""
+        pairs = zip(self.owners(places).tolist(), ids.tolist(), strict=True)
+        return [self.docs[owner].vocab.strings[key] for owner, key in pairs]
+
+    def visible_by_doc(self) -> list[np.ndarray]:
+        """Each Doc's visible tokens, counted within it."""
+        within = self.visible - self.bounds[self.owners(self.visible)]
+        return [within[first:last] for first, last in pairwise(self.visible_bounds.tolist())]
+
+
+def read_columns(docs: list[Doc], attr_ids: list[Any]) -> np.ndarray:
+    """uint64 [all tokens, attributes]"""
+    parts: list[Any] = [doc.to_array(attr_ids) for doc in docs] or [np.zeros(0, dtype=np.uint64)]
+    return np.concatenate(parts).reshape(-1, len(attr_ids))

@@ -1,0 +1,121 @@
+"""What training examples say about their predicted Docs' tokens."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SENT_START, SPACY
+from spacy.tokens import Span
+from spacy.training import Example
+
+from spacy_crfae.errors import InputError
+from spacy_crfae.features import segments
+from spacy_crfae.features.tokens import Tokens
+from spacy_crfae.pipeline.constraints import IOB_OUTSIDE, Known, among_visible
+from spacy_crfae.pipeline.upstream import MAX_CACHED_TOKENS
+
+Triple = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class _Aligned:
+    """An example's annotation, on all the tokens of its predicted Doc."""
+
+    entities: list[Triple]
+    incorrect: list[Triple]
+    outside: np.ndarray
+    sentence_starts: np.ndarray
+
+
+class GoldReader:
+    """Aligns each example once. spaCy makes new Examples at each step, so content is the key."""
+
+    def __init__(self) -> None:
+        self._cache: dict[bytes, _Aligned] = {}
+        self._cached_tokens = 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(GoldReader())
+
+    def known(
+        self,
+        examples: list[Example],
+        tokens: Tokens,
+        labels: dict[str, int],
+        *,
+        incorrect_spans_key: str | None,
+        join_sentences: float,
+    ) -> Known:
+        """Missing, blocked and misaligned tokens stay unknown."""
+        parts = [self._recall_or_align(example, incorrect_spans_key) for example in examples]
+        if unknown := {label for part in parts for *_, label in part.entities} - labels.keys():
+            raise InputError(
+                f"The data has labels that crfae_ner lacks: {sorted(unknown)}. Call `add_label` "
+                "first, or list all labels in [initialize.components] (`spacy init labels` writes "
+                "them)."
+            )
+        cuts = np.concatenate([part.sentence_starts for part in parts]) | (tokens[SENT_START] == 1)
+        starts = segments.segment_starts(tokens, cuts)
+        # Raw text comes in paragraphs, so the network must also see sentences run together.
+        starts &= np.random.random(len(starts)) >= join_sentences
+        starts[tokens.visible_bounds[tokens.visible_bounds < len(starts)]] = True
+        right, wrong = [], []
+        for part, first in zip(parts, tokens.bounds.tolist(), strict=False):
+            right += _numbered(part.entities, first, labels)
+            wrong += _numbered(part.incorrect, first, labels)
+        return Known(
+            starts=starts,
+            outside=np.concatenate([part.outside for part in parts])[tokens.visible],
+            entities=among_visible(tokens, right),
+            incorrect=among_visible(tokens, sorted(set(wrong).difference(right))),
+        )
+
+    def _recall_or_align(self, example: Example, incorrect_spans_key: str | None) -> _Aligned:
+        gold = example.reference
+        wrong = list(gold.spans.get(incorrect_spans_key, [])) if incorrect_spans_key else []
+        content = (
+            example.predicted.to_array([ORTH, SPACY]).tobytes(),
+            gold.to_array([ORTH, SPACY, SENT_START, ENT_IOB, ENT_TYPE]).tobytes(),
+            repr((len(gold), _triples(wrong), len(example.predicted))).encode(),
+        )
+        key = hashlib.blake2b(b"".join(content)).digest()
+        if (aligned := self._cache.get(key)) is None:
+            aligned = _align(example, wrong)
+            if self._cached_tokens < MAX_CACHED_TOKENS:
+                self._cache[key] = aligned
+                self._cached_tokens += len(example.predicted)
+        return aligned
+
+
+def _align(example: Example, wrong: list[Span]) -> _Aligned:
+    gold = example.reference
+    if np.array_equal(example.predicted.to_array(ORTH), gold.to_array(ORTH)):
+        entities, outside = gold.ents, gold.to_array(ENT_IOB) == IOB_OUTSIDE
+        cuts = segments.sentence_starts(gold)
+    else:
+        entities, aligned_tags = example.get_aligned_ents_and_ner()
+        outside = np.array([tag == "O" for tag in aligned_tags], dtype=bool)
+        wrong = example.get_aligned_spans_y2x(wrong, allow_overlap=True)
+        cuts = _aligned_sentence_starts(example)
+    return _Aligned(_triples(entities), _triples(wrong), outside, cuts)
+
+
+def _aligned_sentence_starts(example: Example) -> np.ndarray:
+    # `get_aligned_sent_starts` fails on a sentence that begins with an unaligned whitespace token.
+    alignment = example.alignment.y2x
+    places = np.cumsum(alignment.lengths) - alignment.lengths
+    places = places[segments.sentence_starts(example.reference)]
+    cuts = np.zeros(len(example.predicted), dtype=bool)
+    cuts[alignment.data[places[places < len(alignment.data)]]] = True
+    return cuts
+
+
+def _triples(spans: Any) -> list[Triple]:
+    return [(span.start, span.end, span.label_) for span in spans]
+
+
+def _numbered(
+    triples: list[Triple], first: int, labels: dict[str, int]
+) -> list[tuple[int, int, int]]:
+    return [(first + a, first + b, labels[label]) for a, b, label in triples if label in labels]

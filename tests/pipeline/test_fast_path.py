@@ -1,0 +1,92 @@
+"""Prediction through the frozen network and its cache follows the weights."""
+
+import pytest
+from numpy.testing import assert_allclose
+from thinc.api import Adam
+
+from spacy_crfae.model import shim
+from spacy_crfae.model.layer import get_shim
+
+from .support import ROAD, build, crfae, drills, found, initialize, pipe, scores, update
+
+
+def tag_scores(nlp, text=ROAD):
+    return pipe(nlp)._distribution([nlp(text)]).chain.scores
+
+
+def plain_tag_scores(nlp, text=ROAD):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(shim.NetworkShim, "frozen", lambda _: None)
+        return tag_scores(nlp, text)
+
+
+def assert_agrees(nlp, text=ROAD):
+    assert_allclose(tag_scores(nlp, text), plain_tag_scores(nlp, text), atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["trained", "tagged"])
+def test_it_agrees_with_the_network_on_long_shouted_and_oddly_spaced_text(name, texts, request):
+    prose = " ".join(texts)
+    text = f"{texts[0].upper()}\n\n{prose}  \t{'x' * 99} 東京 {' '.join([prose] * 5)}\n"
+    nlp = request.getfixturevalue(name)
+    assert_agrees(nlp, text)
+    assert len(get_shim(pipe(nlp).model).frozen().cache) > 100
+
+
+def load_other_weights(nlp):
+    other = update(build(crfae({})).from_bytes(nlp.to_bytes()), drills(nlp), epochs=1)
+    pipe(nlp).from_bytes(pipe(other).to_bytes())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda nlp: update(nlp, drills(nlp), epochs=1),
+        lambda nlp: pipe(nlp).add_label("NEW"),
+        lambda nlp: pipe(nlp).initialize(lambda: drills(nlp), nlp=nlp),
+        load_other_weights,
+    ],
+    ids=["update", "add_label", "initialize", "from_bytes"],
+)
+def test_a_change_of_weights_drops_the_cache(change):
+    nlp = build()
+    before = tag_scores(initialize(nlp, drills(nlp)))
+    change(nlp)
+    assert tag_scores(nlp).tolist() != before.tolist()
+    assert_agrees(nlp)
+
+
+def test_averaged_weights_are_used_and_then_forgotten(load):
+    nlp, optimizer = load(), Adam(0.05, use_averages=True)
+    for _ in range(3):
+        nlp.update(drills(nlp), sgd=optimizer)
+    before = tag_scores(nlp).tolist()
+    with nlp.use_params(optimizer.averages):
+        assert tag_scores(nlp).tolist() != before
+        assert_agrees(nlp)
+    assert tag_scores(nlp).tolist() == before
+
+
+def test_loading_only_the_vectors_drops_the_cache(tmp_path):
+    pipelines = []
+    for number, content in enumerate(["rain 1 0\n", "rain 0 1\n"]):
+        (tmp_path / f"{number}.txt").write_text(content)
+        nlp = build()
+        pipelines.append(initialize(nlp, drills(nlp), vectors=tmp_path / f"{number}.txt"))
+    first, second = pipelines
+    assert tag_scores(first).tolist() != tag_scores(second).tolist()
+    pipe(first).from_bytes(pipe(second).to_bytes(), exclude=["cfg", "tables", "model"])
+    assert tag_scores(first).tolist() == tag_scores(second).tolist()
+
+
+def test_a_batch_gives_what_its_docs_give_alone(trained, texts):
+    texts = ["", texts[0] + "\n", "\n" + texts[1], " ", "", "Voss", *texts[2:], "\n\n"]
+
+    def prepared():
+        docs = list(map(trained.make_doc, texts))
+        docs[2].set_ents([docs[2].char_span(1, 1 + len(docs[2][1]), "OWN")], default="missing")
+        return docs
+
+    for together, alone in zip(trained.pipe(prepared()), map(trained, prepared()), strict=True):
+        assert found(together) == found(alone)
+        assert scores(together) == pytest.approx(scores(alone), abs=1e-5)
