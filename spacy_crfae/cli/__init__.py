@@ -1,6 +1,7 @@
 """Every `spacy` command imports this package, so commands import their work lazily."""
 
 from spacy_crfae.cli import (
+    benchmark,
     calibrate,
     check,
     config,
@@ -15,6 +16,7 @@ from spacy_crfae.cli.group import app
 
 __all__ = [
     "app",
+    "benchmark",
     "calibrate",
     "check",
     "config",
