@@ -13,6 +13,8 @@ from spacy_crfae.tags import Spans
 
 def span_probabilities(chain: Chain, spans: Spans) -> np.ndarray:
     """The probability of each span with its label. Each must lie within one segment."""
+    if not len(spans.starts):
+        return np.zeros(0)
     owner, tokens, positions = tags.spans_to_tokens(spans)
     path = tags.tag_id(spans.labels[owner], positions)
     later = np.flatnonzero((positions == tags.INSIDE) | (positions == tags.LAST))

@@ -1,0 +1,62 @@
+"""CPU time until a preset's dev F1 passes the best that spaCy's accuracy config reaches.
+
+The project workflow must have converted the corpus and built the vectors. Each system trains in
+a process of its own, on one thread. A finished run of `ner` under training/ is reused.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import srsly
+import typer
+from spacy.util import load_config
+from training_curve import CURVE, logger_config
+
+from spacy_crfae.evaluation.speed import ONE_THREAD
+
+SCRIPTS = Path(__file__).parent
+
+
+def run(*arguments: object) -> None:
+    command = [sys.executable, *map(str, arguments)]
+    subprocess.run(command, env=os.environ | ONE_THREAD, check=True)
+
+
+def read_curve(folder: Path) -> list[Any]:
+    return list(srsly.read_jsonl(folder / CURVE))
+
+
+def train_until(corpus: str, preset: str, goal: float, folder: Path) -> None:
+    data = Path("corpus", corpus)
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / "config.cfg"
+    run("-m", "spacy", "crfae", "config", preset, "--train", data / "train.spacy", "-o", path)
+    config = load_config(path)
+    config["paths"].update({split: str(data / f"{split}.spacy") for split in ("train", "dev")})
+    config["paths"]["vectors"] = "vectors/table.npz"
+    config["training"]["logger"] = logger_config(folder, stop_above=goal)
+    config.to_disk(path, interpolate=False)
+    run("-m", "spacy", "train", path, "--output", folder, "--code", SCRIPTS / "training_curve.py")
+
+
+def main(corpus: str, preset: str = "fast") -> None:
+    rival = Path("training", corpus, "ner_accuracy")
+    if not ((rival / "metrics.json").exists() and (rival / CURVE).exists()):
+        run(SCRIPTS / "train_builtin_ner.py", corpus, "--stock")
+    best = max(read_curve(rival), key=lambda point: point["dev_f"])
+    ours = Path("training", corpus, f"{preset}_timed")
+    train_until(corpus, preset, best["dev_f"], ours)
+    last = read_curve(ours)[-1]
+    for name, point in [("ner, at its best", best), (preset, last)]:
+        print(f"{name}: dev F1 {point['dev_f']:.2%} at step {point['step']:,}", end=", ")
+        print(f"after {point['cpu_seconds']:,.0f} CPU seconds")
+    if last["dev_f"] <= best["dev_f"]:
+        raise SystemExit(f"{preset} never passed it.")
+    print(f"Ratio: {best['cpu_seconds'] / last['cpu_seconds']:.1f}")
+
+
+if __name__ == "__main__":
+    typer.run(main)
