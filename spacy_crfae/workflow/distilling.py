@@ -17,6 +17,8 @@ from spacy_crfae.workflow.variation import Variation
 _CHARACTERS_A_PART = 50_000
 _TEACHER_BATCH = 16
 _MAX_GOLD_COPIES = 4
+# Varying has been seen to pay only where the gold data is scarce.
+_MIN_COPIES_TO_VARY = 3
 
 
 def check_teacher(teacher: Language, gold: list[Doc]) -> None:
@@ -48,12 +50,14 @@ def label_texts(teacher: Language, texts: list[str], folder: Path, vocab: Vocab)
 
 
 def mix(gold: list[Doc], labelled: list[Doc]) -> list[Doc]:
-    """The gold Docs, varied copies that keep them from being drowned, and the labelled ones."""
+    """The gold Docs, copies that keep them from being drowned, and the labelled ones."""
     labels = _labels(gold)
     for doc in labelled:
         # Also turns tokens that a rule-based teacher left unset into O.
         doc.set_ents([span for span in doc.ents if span.label_ in labels], default="outside")
     copies = round(sum(map(len, labelled)) / sum(map(len, gold)))
+    if copies < _MIN_COPIES_TO_VARY:
+        return gold * max(copies, 1) + labelled
     variation = Variation(gold + labelled)
     varied = list(map(variation.with_other_names, gold * (min(copies, _MAX_GOLD_COPIES) - 1)))
     return gold + list(map(variation.sometimes_in_lower_case, varied + labelled))

@@ -54,3 +54,8 @@ def test_the_mix_keeps_the_gold_and_varies_its_copies_the_same_way_each_time():
     assert "Jo-Ann left. Oslo misses Jo-Ann!" in texts[20:80]
     assert set(texts[80:]) == {labelled().text, labelled().text.lower()}
     assert {len(doc.ents) for doc in mixed()[80:]} == {2}
+
+
+def test_gold_that_is_plentiful_is_only_repeated():
+    docs = mix([gold() for _ in range(20)], [labelled() for _ in range(35)])
+    assert [doc.text for doc in docs] == [gold().text] * 40 + [labelled().text] * 35
