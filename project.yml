@@ -18,6 +18,8 @@ vars:
   # What a teacher labels for `accurate` or `fast`: "news", "social", "news+social", your own text,
   # or "none". "auto" is news for `accurate`, and none for `fast`.
   extra_text: "auto"
+  # For the experiments, such as " --seeds 5 --share 0.1" or " --settings paper".
+  experiment_options: ""
   gpu: -1
   seed: 0
   version: "0.1.0"
@@ -27,6 +29,17 @@ directories: ["corpus", "packages", "training", "vectors"]
 workflows:
   all: [fetch, convert, vectors, check, distill, configure, train, calibrate, package, evaluate]
   score: [fetch, convert, vectors, distill, configure, train, calibrate, evaluate]
+  # The papers' experiments. See docs/experiments.md.
+  methods: [fetch, convert, vectors, plan-methods]
+  wu-roles: [fetch, convert, vectors, plan-wu-roles]
+  wu-features: [fetch, convert, vectors, plan-wu-features]
+  wu-train-dev: [fetch, convert, vectors, plan-wu-train-dev]
+  wu-data-size: [fetch, convert, vectors, plan-wu-data-size]
+  wu-lambda: [fetch, convert, vectors, plan-wu-lambda]
+  xiao-sac: [fetch, convert, vectors, plan-xiao-sac]
+  xiao-contextual: [fetch, convert, vectors, plan-xiao-contextual]
+  xiao-variants: [fetch, convert, vectors, plan-xiao-variants]
+  xiao-length: [fetch, convert, vectors, plan-xiao-length]
 
 commands:
   - name: fetch
@@ -126,3 +139,43 @@ commands:
       - "python scripts/show_entities.py training/${vars.corpus}/${vars.config}/model-best ${vars.corpus}"
     deps:
       - "training/${vars.corpus}/${vars.config}/model-best"
+
+  - name: plan-methods
+    help: "Both methods"
+    script: ["python scripts/run_plan.py methods ${vars.corpus} ${vars.lang} ${vars.gpu} ${vars.experiment_options}"]
+
+  - name: plan-wu-roles
+    help: "Features as input and output"
+    script: ["python scripts/run_plan.py wu-roles ${vars.corpus} ${vars.lang} ${vars.gpu} ${vars.experiment_options}"]
+
+  - name: plan-wu-features
+    help: "Each feature's worth"
+    script: ["python scripts/run_plan.py wu-features ${vars.corpus} ${vars.lang} ${vars.gpu} ${vars.experiment_options}"]
+
+  - name: plan-wu-train-dev
+    help: "Training on dev too"
+    script: ["python scripts/run_plan.py wu-train-dev ${vars.corpus} ${vars.lang} ${vars.gpu} ${vars.experiment_options}"]
+
+  - name: plan-wu-data-size
+    help: "Less data"
+    script: ["python scripts/run_plan.py wu-data-size ${vars.corpus} ${vars.lang} ${vars.gpu} ${vars.experiment_options}"]
+
+  - name: plan-wu-lambda
+    help: "Reconstruction weights"
+    script: ["python scripts/run_plan.py wu-lambda ${vars.corpus} ${vars.lang} ${vars.gpu} ${vars.experiment_options}"]
+
+  - name: plan-xiao-sac
+    help: "SAC"
+    script: ["python scripts/run_plan.py xiao-sac ${vars.corpus} ${vars.lang} ${vars.gpu} ${vars.experiment_options}"]
+
+  - name: plan-xiao-contextual
+    help: "SAC with contextual vectors"
+    script: ["python scripts/run_plan.py xiao-contextual ${vars.corpus} ${vars.lang} ${vars.gpu} ${vars.experiment_options}"]
+
+  - name: plan-xiao-variants
+    help: "SAC's variants"
+    script: ["python scripts/run_plan.py xiao-variants ${vars.corpus} ${vars.lang} ${vars.gpu} ${vars.experiment_options}"]
+
+  - name: plan-xiao-length
+    help: "F1 by entity length"
+    script: ["python scripts/run_plan.py xiao-length ${vars.corpus} ${vars.lang} ${vars.gpu} ${vars.experiment_options}"]

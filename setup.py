@@ -31,6 +31,7 @@ setup(
     package_data={
         "spacy_crfae.configs": ["*.cfg"],
         "spacy_crfae.features": ["lists/*"],
+        "spacy_crfae.report": ["templates/*"],
         "": ["*.pyx", "*.h"],
     },
     include_package_data=False,

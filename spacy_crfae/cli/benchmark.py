@@ -11,7 +11,7 @@ from wasabi import table
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.cli.gold import read_gold
 from spacy_crfae.cli.group import command
-from spacy_crfae.cli.options import Code
+from spacy_crfae.cli.options import Code, Data
 from spacy_crfae.cli.read_options import Lang, ReadOptions, blank_pipeline, with_read_options
 from spacy_crfae.errors import InputError
 
@@ -24,7 +24,7 @@ def benchmark(
     models: Annotated[
         list[str], typer.Argument(metavar="MODEL...", help="Pipelines, by folder or package.")
     ],
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="An annotation file or folder.")],
+    data: Data,
     rival: Annotated[
         list[str] | None,
         typer.Option(

@@ -8,7 +8,7 @@ from spacy.cli._util import import_code, setup_gpu
 
 from spacy_crfae.cli.gold import read_gold
 from spacy_crfae.cli.group import command
-from spacy_crfae.cli.options import Code, GpuId, Model
+from spacy_crfae.cli.options import Code, Data, GpuId, Model
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
 
 
@@ -16,7 +16,7 @@ from spacy_crfae.cli.read_options import ReadOptions, with_read_options
 @with_read_options
 def evaluate(
     model: Model,
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="An annotation file or folder.")],
+    data: Data,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A JSON file for the scores.")
     ] = None,

@@ -24,10 +24,10 @@ def read_gold(path: Path, nlp: Language, options: ReadOptions) -> tuple[list[Doc
     return docs, report
 
 
-def split_off_dev(docs: list[Doc]) -> tuple[list[Doc], list[Doc]]:
+def split_off(docs: list[Doc], name: str = "dev") -> tuple[list[Doc], list[Doc]]:
     from spacy_crfae.workflow.holdout import hold_out
     from spacy_crfae.workflow.presets import measure
 
     train, dev = hold_out(docs, DEV_SHARE)
-    typer.echo(f"Set aside as dev: {measure(dev)}")
+    typer.echo(f"Set aside as {name}: {measure(dev)}")
     return train, dev

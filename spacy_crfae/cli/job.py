@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_crfae.cli.calibrate import calibrate_saved
-from spacy_crfae.cli.gold import read_gold, split_off_dev
+from spacy_crfae.cli.gold import read_gold, split_off
 from spacy_crfae.cli.read_options import ReadOptions, blank_pipeline
 from spacy_crfae.corpus.checks import check_corpus
 from spacy_crfae.corpus.readers import make_example
@@ -51,7 +51,7 @@ class TrainingJob:
         check_output(output, inputs=filter(None, [self.data, self.dev]), overwrite=self.overwrite)
         nlp = blank_pipeline(self.lang)
         config, notes = presets.load_preset(self.preset, self.lang)
-        vectors = self._find_vectors()
+        vectors = presets.find_vectors(self.vectors, self.lang)
         gold, dev = self._read_checked(nlp, vectors)
         train = extend(gold)
         if vectors is None:
@@ -78,13 +78,6 @@ class TrainingJob:
         typer.echo(f"\nLoad the pipeline with spacy.load({str(output / MODEL)!r}).")
         typer.echo(f"To change the settings, edit {output / CONFIG} and run `spacy train`.")
 
-    def _find_vectors(self) -> str | None:
-        if self.vectors is None:
-            return presets.installed_vectors(self.lang)
-        if Path(self.vectors).exists():
-            return str(Path(self.vectors).resolve())
-        return None if self.vectors == "none" else self.vectors
-
     def _read_checked(self, nlp: Language, vectors: str | None) -> tuple[list[Doc], list[Doc]]:
         table = load_vectors(vectors) if vectors else None
         paths = filter(None, [self.data, self.dev])
@@ -94,7 +87,7 @@ class TrainingJob:
         typer.echo("\n".join(result.lines()))
         if result.errors:
             raise InputError("The errors above would ruin training. Mend them, and run this again.")
-        return (splits[0], splits[1]) if self.dev else split_off_dev(splits[0])
+        return (splits[0], splits[1]) if self.dev else split_off(splits[0])
 
 
 def _calibrate_and_score(folder: Path) -> str:

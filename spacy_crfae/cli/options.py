@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A pipeline's folder or package.")]
+Data = Annotated[Path, typer.Argument(metavar="DATA", help="An annotation file or folder.")]
 Component = Annotated[
     str | None, typer.Option(help="The component's name, if the pipeline has several of ours.")
 ]

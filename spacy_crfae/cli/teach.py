@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from spacy.cli._util import import_code, setup_gpu
 
-from spacy_crfae.cli.gold import read_gold, split_off_dev
+from spacy_crfae.cli.gold import read_gold, split_off
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.options import (
     Code,
@@ -63,7 +63,7 @@ def teach(
     ner = find_component(nlp, component)
     docs, _ = read_gold(data, nlp, read_options)
     teaching.check_labels(docs, annotates, known=ner.labels)
-    splits = (docs, read_gold(dev, nlp, read_options)[0]) if dev else split_off_dev(docs)
+    splits = (docs, read_gold(dev, nlp, read_options)[0]) if dev else split_off(docs)
     train_docs, dev_docs = (teaching.fill_in_other_labels(ner, nlp, d, annotates) for d in splits)
     with layout.training_output(output) as draft:
         paths = {"train": draft / layout.TRAIN, "dev": draft / layout.DEV}

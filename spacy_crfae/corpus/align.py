@@ -1,6 +1,7 @@
 """A text with character spans, made into a Doc with entities on its tokens."""
 
 import bisect
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -31,8 +32,7 @@ def docs_from_texts(
     records: Iterable[SpannedText], nlp: Language, file: SourceFile
 ) -> Iterator[SourcedDoc]:
     for record in records:
-        doc = _tokenize(record, nlp, file)
-        _Aligner(doc, record, file).annotate()
+        doc = _Aligner(_tokenize(record, nlp, file), record, file).annotate()
         if record.text.strip():
             yield SourcedDoc(doc, record.place)
         else:
@@ -71,19 +71,24 @@ def _tokenize(record: SpannedText, nlp: Language, file: SourceFile) -> Doc:
 
 class _Aligner:
     def __init__(self, doc: Doc, record: SpannedText, file: SourceFile) -> None:
-        self._doc = doc
         self._record = record
         self._file = file
+        self._use(doc)
+
+    def _use(self, doc: Doc) -> None:
+        self._doc = doc
         self._token_starts = [token.idx for token in doc]
         self._token_ends = [token.idx + len(token) for token in doc]
 
-    def annotate(self) -> None:
+    def annotate(self) -> Doc:
         record = self._record
         located, incorrect, unknown = (
             locate_spans(record.text, spans, self._file)
             for spans in (record.entities, record.incorrect, record.unknown)
         )
         kept, overlapped = self._longest(list(self._trimmed(located)))
+        if self._file.options.cuts_tokens:
+            self._cut_tokens({offset for span in kept for offset in (span.start, span.end)})
         entities = list(self._whole_tokens(kept, "left unannotated"))
 
         iob: Any = numpy.full(len(self._doc), _MISSING if record.is_partial else _OUTSIDE, "uint64")
@@ -94,6 +99,13 @@ class _Aligner:
         self._doc.set_ents(entities, default="unmodified")
         if wrong := list(self._whole_tokens(self._trimmed(incorrect), "left out")):
             self._doc.spans[INCORRECT_SPANS_KEY] = wrong
+        return self._doc
+
+    def _cut_tokens(self, offsets: set[int]) -> None:
+        text, cuts = self._record.text, sorted({*offsets, *self._token_starts, *self._token_ends})
+        words = [text[start:end] for start, end in itertools.pairwise(cuts)]
+        if words:
+            self._use(Doc(self._doc.vocab, *get_words_and_spaces(words, text)))
 
     def _trimmed(self, spans: Iterable[TextSpan]) -> Iterator[TextSpan]:
         for span in spans:

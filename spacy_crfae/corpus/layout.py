@@ -84,6 +84,7 @@ def choose_layout(sample: list[Row], header: Row | None, file: SourceFile) -> La
         sentence_id, token_number = _find_sentence_marks(columns, others)
     document_id = _column_named(_DOCUMENT_NAME, names, others)
 
+    file.report.tag_columns = sorted(index + 1 for index in {tag, *tag_columns} - {word})
     file.note(f"words in column {word + 1}, tags in column {tag + 1}")
     for index in tag_columns:
         if index in others and _entity_labels(columns[index]):

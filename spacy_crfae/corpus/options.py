@@ -30,6 +30,8 @@ class ReadOptions:
     labels: Sequence[str] | None = None
     encoding: str = "utf-8"
     strict: bool = False
+    # Keep an entity that ends within a token, by cutting the token there. For scoring alone.
+    cuts_tokens: bool = False
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:

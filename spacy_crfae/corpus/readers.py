@@ -55,7 +55,7 @@ def make_example(
     """Pair a gold Doc with the unannotated one that the pipeline is to work on."""
     if retokenize:
         return Example(nlp.make_doc(reference.text), reference)
-    predicted = copy_words(reference)
+    predicted = copy_words(reference, vocab=nlp.vocab)
     # Text that was rebuilt from tokens is not what a sentence splitter was made for.
     if gold_sentences or reference.has_unknown_spaces:
         starts: Any = reference.to_array(["SENT_START"])

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy
 from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
 
 from spacy_crfae.corpus.records import ENTITY_ATTRIBUTES
 
@@ -39,11 +40,14 @@ def split_doc(doc: Doc, max_length: int) -> list[Doc]:
     return pieces
 
 
-def copy_words(doc: Doc, start: int = 0, end: int | None = None) -> Doc:
+def copy_words(
+    doc: Doc, start: int = 0, end: int | None = None, *, vocab: Vocab | None = None
+) -> Doc:
     """A new Doc with these words and their spacing, and no annotation."""
     tokens = doc[start:end]
     words = [token.text for token in tokens]
-    copy = Doc(doc.vocab, words=words, spaces=[bool(token.whitespace_) for token in tokens])
+    spaces = [bool(token.whitespace_) for token in tokens]
+    copy = Doc(doc.vocab if vocab is None else vocab, words=words, spaces=spaces)
     copy.has_unknown_spaces = doc.has_unknown_spaces
     return copy
 

@@ -34,8 +34,12 @@ def judge(example: Example, spans: Iterable[tuple[int, int, str]]) -> list[bool 
 
 def calibration_error(probabilities: np.ndarray, correct: np.ndarray) -> float:
     """The gap between mean probability and share correct, averaged over equal-width bins."""
-    bins = np.minimum((probabilities * N_BINS).astype(int), N_BINS - 1)
-    return float(np.abs(np.bincount(bins, weights=probabilities - correct)).sum() / len(correct))
+    gaps = np.bincount(bin_numbers(probabilities), weights=probabilities - correct)
+    return float(np.abs(gaps).sum() / len(correct))
+
+
+def bin_numbers(probabilities: np.ndarray) -> np.ndarray:
+    return np.minimum((probabilities * N_BINS).astype(int), N_BINS - 1)
 
 
 class JudgedEntities:

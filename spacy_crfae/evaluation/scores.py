@@ -19,17 +19,24 @@ FORMAT = 1
 
 
 def score_pipeline(nlp: Language, examples: list[Example]) -> dict[str, Any]:
-    """spaCy's `ents_*` scores, surface F1, gold counts, and crfae_ner's calibration error."""
+    return score_tagged(tag_examples(nlp, examples))
+
+
+def tag_examples(nlp: Language, examples: list[Example]) -> list[Example]:
     docs = nlp.pipe(example.predicted.copy() for example in examples)
     progress = tqdm(docs, total=len(examples), unit=" docs", disable=None, leave=False)
-    tagged = [Example(doc, eg.reference) for doc, eg in zip(progress, examples, strict=True)]
+    return [Example(doc, eg.reference) for doc, eg in zip(progress, examples, strict=True)]
+
+
+def score_tagged(tagged: list[Example]) -> dict[str, Any]:
+    """spaCy's `ents_*` scores, surface F1, gold counts, and crfae_ner's calibration error."""
     judged = []
     for example in tagged:
         spans = [span for span in example.predicted.ents if span._.crfae_score is not None]
         verdicts = judge(example, [(span.start, span.end, span.label_) for span in spans])
         pairs = zip(spans, verdicts, strict=True)
         judged += [(span._.crfae_score, verdict) for span, verdict in pairs if verdict is not None]
-    counts = Counter(span.label_ for example in examples for span in example.reference.ents)
+    counts = Counter(span.label_ for example in tagged for span in example.reference.ents)
     return {
         **get_ner_prf(tagged),
         "ents_surface_f": surface_f(tagged),
@@ -50,7 +57,11 @@ def surface_f(examples: list[Example]) -> float:
                 found.add(_surface(span))
             if verdict:
                 correct.add(_surface(span))
-    return 2 * len(correct) / (len(found) + len(gold)) if correct else 0.0
+    return f_score(len(correct), len(found), len(gold))
+
+
+def f_score(correct: int, found: int, gold: int) -> float:
+    return 2 * correct / (found + gold) if correct else 0.0
 
 
 def _surface(span: Span) -> tuple[str, ...]:
@@ -67,7 +78,8 @@ def score_table(scores: dict[str, Any]) -> str:
     for label, prf, count in rows:
         figures = "".join(f"{100 * prf[key]:11.2f}" for key in "prf")
         lines.append(f"{label:{width}}{figures}{count:11,}")
-    if (error := scores["ents_calibration_error"]) is not None:
+    lines.append(f"Surface F1: {100 * scores['ents_surface_f']:.2f}")
+    if (error := scores.get("ents_calibration_error")) is not None:
         lines.append(f"Expected calibration error: {error:.3f}")
     return "\n".join(lines)
 

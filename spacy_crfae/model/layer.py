@@ -15,7 +15,7 @@ from spacy_crfae.features.kinds import GazetteerFeature
 from spacy_crfae.features.text import N_CHARACTERS
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.model.loss import Targets, loss_terms
-from spacy_crfae.model.predict import predict_scores
+from spacy_crfae.model.predict import predict_scores, predict_similarities
 from spacy_crfae.model.shim import NetworkShim
 from spacy_crfae.nn.settings import FeatureShape, NetworkSettings, Sizes
 
@@ -94,6 +94,12 @@ def init(model: Model, X: list[Doc] | None = None, Y: list[str] | None = None) -
         features=shapes,
     )
     get_shim(model).build(sizes)
+
+
+def similarities(model: Model, inputs: Inputs) -> np.ndarray:
+    context, _ = _context(model, inputs.encoded.text.tokens, is_train=False)
+    network = get_shim(model).network
+    return predict_similarities(network, get_extractor(model), inputs.encoded, context)
 
 
 def get_shim(model: Model) -> NetworkShim:

@@ -1,5 +1,7 @@
 """Tag scores for a text of any length, a bounded chunk at a time."""
 
+from typing import cast
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -8,7 +10,7 @@ from spacy_crfae.features.extract import Encoded, Extractor
 from spacy_crfae.features.segments import Windows
 from spacy_crfae.inference.frozen import FrozenNetwork
 from spacy_crfae.model.shim import NetworkShim
-from spacy_crfae.nn.network import Network
+from spacy_crfae.nn.network import Network, NetworkOutput
 
 
 def predict_scores(
@@ -22,7 +24,8 @@ def predict_scores(
         if frozen:
             tokens, values = _frozen_scores(frozen, extractor, encoded, windows, context)
         else:
-            tokens, values = _plain_scores(shim.network, extractor, encoded, windows, context)
+            tokens, output = _run(shim.network, extractor, encoded, windows, context)
+            values = output.scores.cpu().numpy()
         scores[tokens] = values
     if not np.isfinite(scores).all():
         raise FloatingPointError(
@@ -30,6 +33,17 @@ def predict_scores(
             "hold NaN or infinity."
         )
     return scores
+
+
+def predict_similarities(
+    network: Network, extractor: Extractor, encoded: Encoded, context: Tensor | None
+) -> np.ndarray:
+    """float32 [tokens], SAC's weight on "inside an entity"."""
+    weights = np.empty(len(encoded.features), dtype=np.float32)
+    for windows in encoded.text.windows.chunks():
+        tokens, output = _run(network, extractor, encoded, windows, context)
+        weights[tokens] = cast(Tensor, output.entity_logits).softmax(dim=1)[:, 1].cpu().numpy()
+    return weights
 
 
 def _frozen_scores(
@@ -56,13 +70,13 @@ def _frozen_scores(
 
 
 @torch.inference_mode()
-def _plain_scores(
+def _run(
     network: Network,
     extractor: Extractor,
     encoded: Encoded,
     windows: Windows,
     context: Tensor | None,
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, NetworkOutput]:
     batch = extractor.batch(encoded, windows)
     output = network(batch, None if context is None else context[batch.sources])
-    return batch.sources[batch.kept], output.scores.cpu().numpy()
+    return batch.sources[batch.kept], output

@@ -23,7 +23,7 @@ from spacy_crfae.features.gazetteer_sources import pattern_entry
 from spacy_crfae.features.segments import lengths_between
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.features.vector_sources import load_vectors, shrink_table
-from spacy_crfae.model.layer import Inputs, get_extractor, get_shim
+from spacy_crfae.model.layer import Inputs, get_extractor, get_shim, similarities
 from spacy_crfae.model.loss import Targets
 from spacy_crfae.pipeline import annotate, constraints, inputs, storage
 from spacy_crfae.pipeline.constraints import Known
@@ -258,6 +258,17 @@ class CRFAEEntityRecognizer(TrainablePipe):
             bounds=tokens.bounds,
             entity_bonus=self.entity_bonus,
         )
+
+    def _similarities(self, docs: list[Doc]) -> list[np.ndarray]:
+        """For each Doc, SAC's weight on "inside an entity" by token, with NaN for whitespace."""
+        tokens = Tokens(docs)
+        weights = np.full(tokens.bounds[-1], np.nan)
+        if len(tokens.visible):
+            known = constraints.from_presets(
+                tokens, self._label_numbers(), overwrite=self.overwrite
+            )
+            weights[tokens.visible] = similarities(self.model, self._inputs(tokens, known))
+        return np.split(weights, tokens.bounds[1:-1])
 
     def _inputs(self, tokens: Tokens, known: Known, targets: Targets | None = None) -> Inputs:
         extractor, training = get_extractor(self.model), targets is not None

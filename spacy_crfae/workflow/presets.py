@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
 from spacy import util
@@ -78,6 +79,15 @@ def fit_to_corpus(config: Config, size: Counts, *, steps: int | None = None) -> 
         steps / training["eval_frequency"]
     )
     return f"Training takes {training['max_steps']:,} steps for {size.tokens:,} words."
+
+
+def find_vectors(choice: str | None, lang: str) -> str | None:
+    """The source that a --vectors option stands for."""
+    if choice is None:
+        return installed_vectors(lang)
+    if Path(choice).exists():
+        return str(Path(choice).resolve())
+    return None if choice == "none" else choice
 
 
 def installed_vectors(lang: str) -> str | None:

@@ -1,7 +1,8 @@
 import pytest
+import spacy
 from spacy.util import load_config_from_str, registry
 
-from spacy_crfae.corpus.readers import create_corpus
+from spacy_crfae.corpus.readers import create_corpus, make_example
 from spacy_crfae.errors import InputError
 
 DOCUMENT = "-DOCSTART- O\n\nMira B-PER\nre-rows O\n\nShe O\nwins O\n\n"
@@ -82,3 +83,8 @@ def test_a_missing_path_matters_only_once_it_is_read(english):
 def test_negative_arguments_are_refused(argument):
     with pytest.raises(InputError, match=argument):
         create_corpus(path=None, **{argument: -1})
+
+
+def test_the_doc_to_predict_on_has_the_pipelines_own_vocabulary(english):
+    nlp = spacy.blank("en")
+    assert make_example(nlp, english("Read elsewhere")).predicted.vocab is nlp.vocab

@@ -1,5 +1,4 @@
 import pickle
-import string
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import torch
 from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
-from transformers import BertConfig, BertModel, BertTokenizer
+from transformers import BertModel
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.transformer import layer
@@ -22,33 +21,19 @@ NO_PIECE = "\N{ZERO WIDTH SPACE}"
 
 
 @pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    """An encoder with one piece for each letter, and room for 32 of them."""
-    folder = tmp_path_factory.mktemp("encoder")
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.ascii_lowercase]
-    pieces += [f"##{letter}" for letter in string.ascii_lowercase]
-    BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 8, "intermediate_size": 8, "max_position_embeddings": 32}
-    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=6, num_attention_heads=2, **sizes)
-    BertModel(config).save_pretrained(folder)
-    return str(folder)
-
-
-@pytest.fixture(scope="module")
-def frozen(tiny):
-    return build_transformer(name=tiny).initialize(X=[doc("some words to measure", "by")])
+def frozen(tiny_encoder):
+    return build_transformer(name=tiny_encoder).initialize(X=[doc("some words to measure", "by")])
 
 
 def doc(*texts):
     return spacy.blank("xx")(" ".join(texts))
 
 
-def trained(tiny, folder, gpu=-1, **settings):
+def trained(tiny_encoder, folder, gpu=-1, **settings):
     config, _ = load_preset("transformer")
     base = config["components"]["crfae_ner"]["model"]["base"]["base"]
     base["width"] = 8
-    base["tok2vec"].update(name=tiny, **settings)
+    base["tok2vec"].update(name=tiny_encoder, **settings)
     for split in ("train", "dev"):
         config["corpora"][split].update(path=str(STARTER / f"{split}.conll"), limit=2)
     config["training"].update(max_steps=4, eval_frequency=2)
@@ -84,7 +69,7 @@ def test_whitespace_and_words_with_no_piece_get_zeros_and_change_nothing(frozen)
     assert not frozen.attrs["memory"].vectors
 
 
-def test_a_frozen_encoder_reads_each_text_once_and_reloads(tiny, tmp_path, monkeypatch):
+def test_a_frozen_encoder_reads_each_text_once_and_reloads(tiny_encoder, tmp_path, monkeypatch):
     read = []
 
     def recording(tokenizer, encoder, texts, **settings):
@@ -92,7 +77,7 @@ def test_a_frozen_encoder_reads_each_text_once_and_reloads(tiny, tmp_path, monke
         return encode_words(tokenizer, encoder, texts, **settings)
 
     monkeypatch.setattr(layer, "encode_words", recording)
-    nlp = trained(tiny, tmp_path)
+    nlp = trained(tiny_encoder, tmp_path)
     # Initialising samples the two training texts and one of its own.
     assert len(read) == 3 + 2 + 2
     text = "Ida Berg met Tom Ng in Oslo, then Lima."
@@ -105,17 +90,17 @@ def test_a_frozen_encoder_reads_each_text_once_and_reloads(tiny, tmp_path, monke
 
 
 @pytest.mark.parametrize("gpu", [-1, pytest.param(0, marks=pytest.mark.gpu)])
-def test_only_fine_tuning_moves_the_encoder_and_at_its_own_rate(tiny, tmp_path, gpu):
+def test_only_fine_tuning_moves_the_encoder_and_at_its_own_rate(tiny_encoder, tmp_path, gpu):
     def movement(**settings):
         if gpu >= 0:
             spacy.require_gpu(gpu)
         try:
-            model = trained(tiny, tmp_path, gpu, **settings).get_pipe("crfae_ner").model
+            model = trained(tiny_encoder, tmp_path, gpu, **settings).get_pipe("crfae_ner").model
         finally:
             spacy.require_cpu()
         weights = model.get_ref("tok2vec").shims[0].parts.transformer.get_input_embeddings().weight
         return (
-            (weights.cpu() - BertModel.from_pretrained(tiny).get_input_embeddings().weight)
+            (weights.cpu() - BertModel.from_pretrained(tiny_encoder).get_input_embeddings().weight)
             .abs()
             .max()
             .item()
@@ -126,9 +111,9 @@ def test_only_fine_tuning_moves_the_encoder_and_at_its_own_rate(tiny, tmp_path, 
     assert fast / slow == pytest.approx(10, rel=0.1)
 
 
-def test_bad_settings_name_their_cause(tiny, tmp_path):
+def test_bad_settings_name_their_cause(tiny_encoder, tmp_path):
     with pytest.raises(InputError, match="has 6 layers"):
-        build_transformer(name=tiny, layers=[7]).initialize()
+        build_transformer(name=tiny_encoder, layers=[7]).initialize()
     with pytest.raises(InputError, match="cannot be used"):
         build_transformer(name=str(tmp_path)).initialize()
     with pytest.raises(InputError, match="numbers from 1"):

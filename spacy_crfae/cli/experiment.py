@@ -1,0 +1,137 @@
+"""`spacy crfae experiment`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from spacy.cli._util import import_code, parse_config_overrides
+
+from spacy_crfae.cli.gold import read_gold, split_off
+from spacy_crfae.cli.group import command
+from spacy_crfae.cli.options import Code, Dev, GpuId, Steps, Vectors
+from spacy_crfae.cli.read_options import Lang, ReadOptions, blank_pipeline, with_read_options
+from spacy_crfae.errors import InputError
+from spacy_crfae.experiments.plans import PLANS, find_plan
+
+if TYPE_CHECKING:
+    from spacy_crfae.experiments.data import Data
+    from spacy_crfae.experiments.experiment import Experiment
+
+
+@command("experiment")
+@with_read_options
+def experiment(
+    name: Annotated[str, typer.Argument(metavar="PLAN", help=f"One of {', '.join(PLANS)}.")],
+    train: Annotated[Path, typer.Option(help="Annotation to train on.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The folder of records, tables and plots.")
+    ],
+    dev: Dev = None,
+    test: Annotated[
+        Path | None, typer.Option(help="Annotation to score on. Split off if left out.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=100, help="Runs of each variant.")] = 3,
+    share: Annotated[float, typer.Option(help="The share of the training data to use.")] = 1.0,
+    settings: Annotated[str, typer.Option(help="'fast', or 'paper' for the paper's own.")] = "fast",
+    corpus: Annotated[
+        str, typer.Option(help="Whose published figures to show: conll2003, ontonotes or wnut17.")
+    ] = "conll2003",
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="VARIANT", help="Train just this variant, or 'none'. Can be repeated."
+        ),
+    ] = None,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change every config. Can be repeated."),
+    ] = None,
+    encoder: Annotated[
+        str | None, typer.Option(help="The Hugging Face encoder of contextual variants.")
+    ] = None,
+    keep_models: Annotated[bool, typer.Option("--keep-models", help="Keep the pipelines.")] = False,
+    vectors: Vectors = None,
+    steps: Steps = None,
+    lang: Lang = "en",
+    gpu_id: GpuId = -1,
+    code: Code = None,
+    *,
+    read_options: ReadOptions,
+) -> None:
+    """Train a plan's variants over several seeds, and compare them. A stopped plan resumes."""
+    from spacy_crfae.experiments.configs import Recipe
+    from spacy_crfae.experiments.experiment import Experiment
+    from spacy_crfae.workflow.presets import load_preset
+
+    plan = find_plan(name)
+    names = [variant.name for variant in plan.variants]
+    if not set(only or []) <= {*names, "none"}:
+        raise InputError(f"--only must be 'none', or one of {', '.join(names)}.")
+    if not 0 < share <= 1:
+        raise InputError(f"--share must be above 0 and at most 1, such as 0.1; got {share:g}.")
+    if settings not in ("fast", "paper"):
+        raise InputError(f"--settings must be 'fast' or 'paper'; got '{settings}'.")
+    import_code(code)
+    recipe = Recipe(
+        lang=lang,
+        paper=plan.paper if settings == "paper" else None,
+        steps=steps,
+        encoder=encoder,
+        overrides=_parse_overrides(overrides or []),
+    )
+    data = _read_data(train, dev, test, vectors, lang, read_options)
+    if any(variant.role for variant in plan.variants):
+        for note in load_preset("crfae", lang)[1]:
+            typer.echo(note)
+    job = Experiment(
+        plan=plan, recipe=recipe, data=data, share=share, seeds=seeds, corpus=corpus, output=output
+    )
+    _run(job, only or names, gpu_id=gpu_id, keep_models=keep_models)
+
+
+def _run(job: "Experiment", only: list[str], *, gpu_id: int, keep_models: bool) -> None:
+    job.write_summary()  # finds a damaged record or an unusable folder before any training
+    for number, run in enumerate(job.runs, 1):
+        heading = f"Run {number} of {len(job.runs)}: {run.variant.title}, seed {run.seed}"
+        if run.read_record(job.output):
+            typer.echo(f"{heading}, has finished already")
+        elif run.variant.name in only:
+            typer.echo(f"\n{heading}")
+            run.execute(job.data, job.output, gpu_id=gpu_id, keep_model=keep_models)
+            job.write_summary()
+    typer.echo(f"\n{job.write_summary()}\n\nWrote {job.page} and its plot.")
+
+
+def _parse_overrides(settings: list[str]) -> dict[str, Any]:
+    for setting in settings:
+        key, _, value = setting.partition("=")
+        if not ("." in key and value) or key.startswith("paths.") or key == "system.seed":
+            raise InputError(
+                f"--set {setting} cannot be used. Write a setting and its value, such as "
+                "training.dropout=0.3. Paths and seeds have options of their own."
+            )
+    return parse_config_overrides([f"--{setting}" for setting in settings], env_var=None)
+
+
+def _read_data(
+    train: Path,
+    dev: Path | None,
+    test: Path | None,
+    vectors: str | None,
+    lang: str,
+    options: ReadOptions,
+) -> "Data":
+    from spacy_crfae.experiments.data import Data
+    from spacy_crfae.workflow.presets import find_vectors
+
+    nlp = blank_pipeline(lang)
+    given = {"train": train, "test": test, "dev": dev}
+    splits = {name: read_gold(path, nlp, options)[0] for name, path in given.items() if path}
+    for name in given:
+        if name not in splits:
+            splits["train"], splits[name] = split_off(splits["train"], name)
+        elif not any(doc.ents for doc in splits[name]):
+            raise InputError.at(str(given[name]), None, "there are no entities here.")
+    vectors = find_vectors(vectors, lang)
+    typer.echo(f"Word vectors: {vectors or 'none'}.")
+    return Data(**splits, vectors=vectors)

@@ -1,0 +1,71 @@
+"""`spacy crfae report`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from spacy.cli._util import import_code, setup_gpu
+
+from spacy_crfae.atomic import atomic_output
+from spacy_crfae.cli.gold import read_gold
+from spacy_crfae.cli.group import command
+from spacy_crfae.cli.options import Code, Data, GpuId, Model
+from spacy_crfae.cli.read_options import ReadOptions, with_read_options
+from spacy_crfae.errors import InputError
+
+if TYPE_CHECKING:
+    from spacy_crfae.corpus.records import SourcedDoc
+
+
+@command("report")
+@with_read_options
+def report(
+    model: Model,
+    data: Data,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path(
+        "report.html"
+    ),
+    train: Annotated[
+        Path | None, typer.Option(help="The training data, to tell seen from unseen entities.")
+    ] = None,
+    compare: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="A second pipeline to compare with.")
+    ] = None,
+    gpu_id: GpuId = -1,
+    code: Code = None,
+    *,
+    read_options: ReadOptions,
+) -> None:
+    """Write one HTML page of any pipeline's scores and errors."""
+    from spacy_crfae.corpus.readers import make_example
+    from spacy_crfae.corpus.reading import Report, read_sourced_docs
+    from spacy_crfae.evaluation.loading import load_pipeline
+    from spacy_crfae.report.page import System, render
+
+    if output.is_dir() or output.suffix.lower() not in (".html", ".htm"):
+        raise InputError.at(output, None, "--output must name a file that ends in .html.")
+    import_code(code)
+    setup_gpu(gpu_id, silent=True)
+    pipelines = [(name, load_pipeline(name)) for name in filter(None, [model, compare])]
+    nlp, reading = pipelines[0][1], Report()
+    gold = list(read_sourced_docs(data, nlp, read_options, reading))
+    typer.echo("\n".join(reading.lines()))
+    train_docs = read_gold(train, nlp, read_options)[0] if train else None
+    inputs = [[make_example(nlp, sourced.doc) for sourced in gold] for _, nlp in pipelines]
+    page = render(
+        [System.run(*named, examples) for named, examples in zip(pipelines, inputs, strict=True)],
+        inputs[0],
+        data_name=str(data),
+        places=[_places(number, sourced) for number, sourced in enumerate(gold, 1)],
+        train=train_docs,
+    )
+    with atomic_output(output) as draft:
+        draft.write_text(page, encoding="utf-8")
+    typer.echo(f"Wrote {output}")
+
+
+def _places(number: int, sourced: "SourcedDoc") -> list[str] | str:
+    place = sourced.place._replace(path=Path(sourced.place.path.name))
+    if sourced.token_lines:
+        return [str(place._replace(line=line)) for line in sourced.token_lines]
+    return str(place) if place.position else f"{place}, document {number}"

@@ -1,0 +1,1 @@
+"""The papers' experiments, as configs and seeds on the ordinary training path."""

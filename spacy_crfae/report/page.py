@@ -1,0 +1,153 @@
+"""The figures of the report, gathered and put into its template."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import jinja2
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_crfae.evaluation import findings as analysis
+from spacy_crfae.evaluation.findings import Finding, Tally
+from spacy_crfae.evaluation.scores import surface_f, tag_examples
+from spacy_crfae.evaluation.significance import RESAMPLES, Bootstrap, Estimate, paired_p_value
+from spacy_crfae.evaluation.similarity import find_sac, similarities
+from spacy_crfae.report.confidence import THRESHOLDS, Confidences
+from spacy_crfae.report.excerpts import ExcerptWriter, context_of, spread
+
+CONFIDENT = 0.9
+_EXCERPTS = 50
+_HEAT_MAPS = 12
+
+
+@dataclass
+class System:
+    name: str
+    nlp: Language
+    tagged: list[Example]
+    findings: list[Finding]
+
+    @classmethod
+    def run(cls, name: str, nlp: Language, examples: list[Example]) -> "System":
+        tagged = tag_examples(nlp, examples)
+        return cls(name, nlp, tagged, analysis.compare(tagged))
+
+
+def render(
+    systems: list[System],
+    examples: list[Example],
+    *,
+    data_name: str,
+    places: list[list[str] | str],
+    train: list[Doc] | None,
+) -> str:
+    """The first system is the subject, and `examples` are its untagged input."""
+    subject = systems[0]
+    tallies = [analysis.tally(system.findings, lambda span: span.label_) for system in systems]
+    labels = sorted(set().union(*tallies))
+    bootstrap = Bootstrap([example.reference for example in examples], labels)
+    excerpt = ExcerptWriter(labels, places)
+    by_kind = defaultdict(list)
+    for finding in subject.findings:
+        by_kind[finding.kind].append(finding)
+    doubts = _confident_disagreements(subject.findings)
+    return _template().render(
+        systems=systems,
+        data_name=data_name,
+        n_documents=len(examples),
+        n_tokens=sum(len(example.reference) for example in examples),
+        labels=labels,
+        gold_counts=[tallies[0].get(label, Tally()).gold for label in labels],
+        unknown_labels=_unknown_labels(tallies[0]),
+        bootstrap=bootstrap,
+        resamples=RESAMPLES,
+        **_estimates([bootstrap.scores(system.findings) for system in systems]),
+        surface_f=surface_f(subject.tagged),
+        lengths=_side_by_side(systems, analysis.by_length),
+        novelty=train and _side_by_side(systems, lambda found: analysis.by_novelty(found, train)),
+        confusion=analysis.confusion(subject.findings),
+        errors=[
+            (kind, len(by_kind[kind]), list(map(excerpt, spread(by_kind[kind], _EXCERPTS))))
+            for kind in analysis.ERRORS
+        ],
+        confident=CONFIDENT,
+        n_doubts=len(doubts),
+        doubts=list(map(excerpt, doubts[:_EXCERPTS])),
+        confidences=Confidences.of(subject.findings),
+        thresholds=THRESHOLDS,
+        heat_maps=_heat_maps(subject, examples, excerpt),
+    )
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["percent"] = lambda value, sign="": f"{100 * value:{sign}.2f}"
+    environment.filters["grouped"] = "{:,}".format
+    return environment.get_template("page.html")
+
+
+def _estimates(scores: list[np.ndarray]) -> dict[str, Any]:
+    """Each list has an item for each label, and then one for all."""
+    differences = [] if len(scores) == 1 else _f_differences(*scores)
+    return {
+        "estimates": [[list(map(Estimate.of, row)) for row in system] for system in scores],
+        "differences": [(Estimate.of(row), paired_p_value(row)) for row in differences],
+    }
+
+
+def _f_differences(first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
+    return list(first[:, 2] - second[:, 2])
+
+
+def _unknown_labels(tallies: dict[str, Tally]) -> list[str]:
+    return sorted(label for label, counts in tallies.items() if not counts.gold)
+
+
+def _side_by_side(
+    systems: list[System], split: Callable[[list[Finding]], dict[str, Tally]]
+) -> dict[str, list[Tally]]:
+    splits = [split(system.findings) for system in systems]
+    return {key: [one.get(key, Tally()) for one in splits] for key in sorted(set().union(*splits))}
+
+
+def _confident_disagreements(findings: list[Finding]) -> list[Finding]:
+    def confidence(finding: Finding) -> float:
+        return min((mention.score or 0 for mention in finding.predicted), default=0)
+
+    doubts = [f for f in findings if f.kind != analysis.RIGHT and confidence(f) >= CONFIDENT]
+    return sorted(doubts, key=confidence, reverse=True)
+
+
+def _heat_maps(
+    system: System, examples: list[Example], excerpt: ExcerptWriter
+) -> list[tuple[str, list[tuple[str, float, bool]]]]:
+    """Around the longest gold entities, which SAC is meant to keep whole."""
+    if (sac := find_sac(system.nlp)) is None:
+        return []
+    by_text = {f.gold[0].span.text: f for f in system.findings if f.gold}
+    chosen = sorted(by_text.values(), key=lambda f: -len(f.gold[0].span))[:_HEAT_MAPS]
+    documents = sorted({finding.document for finding in chosen})
+    found = similarities(sac, system.nlp, [examples[index] for index in documents])
+    weights = dict(zip(documents, found, strict=True))
+    return [
+        (
+            excerpt.place(finding),
+            [
+                (token.text, weight, bool(token.ent_type))
+                for token in context_of(finding)
+                if not math.isnan(weight := weights[finding.document][token.i])
+            ],
+        )
+        for finding in chosen
+    ]

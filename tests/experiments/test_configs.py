@@ -1,0 +1,103 @@
+import pytest
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from spacy_crfae.corpus.report import Counts
+from spacy_crfae.experiments import plans
+from spacy_crfae.experiments.configs import Recipe, make_config, missing_feature
+from spacy_crfae.experiments.data import Data
+from spacy_crfae.experiments.runs import Run
+from spacy_crfae.workflow.presets import fit_to_corpus, load_preset
+
+SIZE = Counts(sentences=500, tokens=9000)
+VARIANTS = {one.name: one for plan in plans.PLANS.values() for one in plan.variants}
+
+
+def docs(count, word="w"):
+    vocab = Vocab()
+    return [Doc(vocab, [f"{word}{i}", "x"], ents=["B-A", "O"]) for i in range(count)]
+
+
+def data(**changes):
+    splits = {"train": docs(200), "dev": docs(9, "d"), "test": docs(9, "t"), "vectors": None}
+    return Data(**splits | changes)
+
+
+@pytest.mark.parametrize(
+    ("variant", "paper", "preset"),
+    [
+        (plans.BASELINE, None, "baseline"),
+        (plans.CRFAE, None, "crfae"),
+        (plans.SAC, None, "sac"),
+        (plans.BOTH, None, "crfae_sac"),
+        (plans.CRFAE, plans.WU, "wu2018"),
+        (plans.SAC, plans.XIAO, "xiao2019"),
+    ],
+)
+def test_a_variant_that_has_a_preset_is_that_preset(variant, paper, preset):
+    expected, _ = load_preset(preset)
+    fit_to_corpus(expected, SIZE)
+    assert make_config(variant, Recipe(paper=paper), SIZE) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("input", dict.fromkeys(["tag", "shape", "gazetteer"], ("input", 1))),
+        ("output", dict.fromkeys(["tag", "shape", "gazetteer"], ("target", 1))),
+        ("no-tag", dict.fromkeys(["shape", "gazetteer"], ("both", 1))),
+        ("dep", dict.fromkeys(["tag", "shape", "gazetteer", "dep"], ("both", 1))),
+        ("shape-10", {"tag": ("both", 1), "shape": ("both", 10), "gazetteer": ("both", 1)}),
+    ],
+)
+def test_a_variant_has_its_features_and_just_the_components_that_they_need(name, expected):
+    config = make_config(VARIANTS[name], Recipe(), SIZE)
+    features = config["components"]["crfae_ner"]["model"]["features"]
+    assert {key: (one["role"], one["weight"]) for key, one in features.items()} == expected
+    sourced = ["tagger"] * ("tag" in expected) + ["parser"] * ("dep" in expected)
+    assert config["nlp"]["pipeline"] == [*sourced, "crfae_ner"]
+
+
+def test_variants_about_english_features_are_known_to_be_missing_elsewhere():
+    variants = plans.PLANS["wu-features"].variants
+    assert [one.name for one in variants if missing_feature(one, "da")] == [
+        "no-tag",
+        "no-gazetteer",
+        "dep",
+    ]
+    assert not any(missing_feature(one, "en") for one in variants)
+
+
+def test_every_change_to_a_run_changes_its_hashes(tmp_path):
+    def hashes(variant=plans.SAC, seed=0, recipe=None, share=1, **changes):
+        run = Run.prepare(variant, seed, recipe or Recipe(), data(**changes), share)
+        return run.config_hash, run.data_hash
+
+    relabelled = docs(9, "t")
+    relabelled[3].ents = []
+    (tmp_path / "a.txt").write_text("w 1 0\nx 0 1\n")
+    (tmp_path / "b.txt").write_text("w 0 1\nx 1 0\n")
+    changed = [
+        *(hashes(variant) for variant in VARIANTS.values()),
+        hashes(seed=1),
+        hashes(share=0.5),
+        hashes(recipe=Recipe(steps=7)),
+        hashes(recipe=Recipe(paper=plans.XIAO)),
+        hashes(recipe=Recipe(overrides={"training.dropout": 0.1})),
+        hashes(train=docs(200, "v")),
+        hashes(dev=docs(8, "d")),
+        hashes(test=relabelled),
+        hashes(vectors=str(tmp_path / "a.txt")),
+        hashes(vectors=str(tmp_path / "b.txt")),
+    ]
+    assert len(set(changed)) == len(changed)
+    assert hashes() == hashes()
+
+
+def test_samples_are_nested_within_a_seed_and_differ_between_seeds():
+    def sample(share, seed):
+        return {doc.text for doc in data().sample(share, seed)}
+
+    assert len(sample(0.1, 0)) == 20
+    assert sample(0.1, 0) < sample(0.6, 0)
+    assert sample(0.1, 0) != sample(0.1, 1)
