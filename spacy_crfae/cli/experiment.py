@@ -93,12 +93,17 @@ def _run(job: "Experiment", only: list[str], *, gpu_id: int, keep_models: bool) 
     job.write_summary()  # finds a damaged record or an unusable folder before any training
     for number, run in enumerate(job.runs, 1):
         heading = f"Run {number} of {len(job.runs)}: {run.variant.title}, seed {run.seed}"
-        if run.read_record(job.output):
-            typer.echo(f"{heading}, has finished already")
-        elif run.variant.name in only:
-            typer.echo(f"\n{heading}")
-            run.execute(job.data, job.output, gpu_id=gpu_id, keep_model=keep_models)
-            job.write_summary()
+        if run.variant.name not in only:
+            continue
+        with run.claim(job.output) as is_ours:
+            if not is_ours:
+                typer.echo(f"{heading}, is being trained by another command")
+            elif run.read_record(job.output):
+                typer.echo(f"{heading}, has finished already")
+            else:
+                typer.echo(f"\n{heading}")
+                run.execute(job.data, job.output, gpu_id=gpu_id, keep_model=keep_models)
+                job.write_summary()
     typer.echo(f"\n{job.write_summary()}\n\nWrote {job.page} and its plot.")
 
 

@@ -9,7 +9,19 @@ from spacy_crfae.corpus.source import SourceFile, shown
 
 # In order of preference, as `plain_name` spells them.
 WORD_NAMES = ("word", "words", "form", "token", "tokens", "text")
-TAG_NAMES = ("ner", "nertag", "nertags", "ne", "entity", "label", "labels", "tag", "tags", "bio")
+TAG_NAMES = (
+    "ner",
+    "nertag",
+    "nertags",
+    "ne",
+    "entity",
+    "label",
+    "labels",
+    "tag",
+    "tags",
+    "bio",
+    "gold",
+)
 MAX_TITLE_ROWS = 10
 
 

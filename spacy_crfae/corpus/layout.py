@@ -18,6 +18,7 @@ from spacy_crfae.corpus.source import SourceFile, shown
 
 _SENTENCE_NAME = re.compile(r"sent(ence)?(id|idx|index|no|nr|num|number)?")
 _DOCUMENT_NAME = re.compile(r"doc(ument)?(id|idx|index|no|nr|num|number|name)?")
+_PREDICTION_NAME = re.compile(r"y?pred.*")
 # Syntactic chunks are tagged just like entities in the CoNLL shared tasks.
 CHUNK_LABELS = frozenset(
     {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
@@ -84,7 +85,9 @@ def choose_layout(sample: list[Row], header: Row | None, file: SourceFile) -> La
         sentence_id, token_number = _find_sentence_marks(columns, others)
     document_id = _column_named(_DOCUMENT_NAME, names, others)
 
-    file.report.tag_columns = sorted(index + 1 for index in {tag, *tag_columns} - {word})
+    predicted = _column_named(_PREDICTION_NAME, names, tag_columns)
+    in_order = sorted({tag, *tag_columns} - {word}, key=lambda index: (index == predicted, index))
+    file.report.tag_columns = [index + 1 for index in in_order]
     file.note(f"words in column {word + 1}, tags in column {tag + 1}")
     for index in tag_columns:
         if index in others and _entity_labels(columns[index]):

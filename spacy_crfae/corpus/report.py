@@ -58,7 +58,7 @@ class Counts:
 class Report:
     # For each file, what it was taken to be.
     choices: dict[Path, list[str]] = field(default_factory=lambda: defaultdict(list))
-    # The last table's columns that hold tags, counted from 1.
+    # The last table's columns that hold tags, counted from 1. One named as predictions is last.
     tag_columns: list[int] = field(default_factory=list)
     counts: Counts = field(default_factory=Counts)
     # Changes to the annotation, by kind.

@@ -3,12 +3,15 @@
 import json
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import spacy
 import srsly
+from filelock import FileLock, Timeout
 from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc
 from thinc.api import Config
@@ -75,6 +78,17 @@ class Run:
         if hashes != (self.config_hash, self.data_hash):
             raise InputError.at(path, None, "this record is damaged. Delete it to run it again.")
         return record
+
+    @contextmanager
+    def claim(self, output: Path) -> Iterator[bool]:
+        """Whether this process has the run to itself. A killed process's claim lapses."""
+        lock = FileLock(output / ".locks" / self.name, blocking=False)
+        with suppress(Timeout):
+            lock.acquire()
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
 
     def execute(self, data: Data, output: Path, *, gpu_id: int, keep_model: bool) -> None:
         started, folder = time.process_time(), output / "runs" / self.name

@@ -45,6 +45,8 @@ def test_every_way_of_giving_both_columns_agrees(scores, table):
     assert scores(both) == scores(gold, both) == expected
     swapped = table("swapped", WORDS, PREDICTED, GOLD)
     assert scores(swapped, "--tag-column", 3, "--pred-column", 2) == expected
+    titled = table("titled", ["word", *WORDS], ["predicted", *PREDICTED], ["gold", *GOLD])
+    assert scores(titled) == expected
     assert scores(table("nothing", WORDS, GOLD, ["O"] * len(WORDS)))["ents_f"] == 0
 
 

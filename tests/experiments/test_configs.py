@@ -101,3 +101,11 @@ def test_samples_are_nested_within_a_seed_and_differ_between_seeds():
     assert len(sample(0.1, 0)) == 20
     assert sample(0.1, 0) < sample(0.6, 0)
     assert sample(0.1, 0) != sample(0.1, 1)
+
+
+def test_a_run_is_claimed_by_one_holder_at_a_time(tmp_path):
+    run = Run.prepare(plans.SAC, 0, Recipe(), data(), 1)
+    with run.claim(tmp_path) as first, run.claim(tmp_path) as second:
+        assert (first, second) == (True, False)
+    with run.claim(tmp_path) as later:
+        assert later
