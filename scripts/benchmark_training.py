@@ -18,6 +18,7 @@ from training_curve import CURVE, logger_config
 from spacy_crfae.evaluation.speed import ONE_THREAD
 
 SCRIPTS = Path(__file__).parent
+EVAL_FREQUENCY = 200  # as in ner's config
 
 
 def run(*arguments: object) -> None:
@@ -37,6 +38,7 @@ def train_until(corpus: str, preset: str, goal: float, folder: Path) -> None:
     config = load_config(path)
     config["paths"].update({split: str(data / f"{split}.spacy") for split in ("train", "dev")})
     config["paths"]["vectors"] = "vectors/table.npz"
+    config["training"]["eval_frequency"] = EVAL_FREQUENCY
     config["training"]["logger"] = logger_config(folder, stop_above=goal)
     config.to_disk(path, interpolate=False)
     run("-m", "spacy", "train", path, "--output", folder, "--code", SCRIPTS / "training_curve.py")
