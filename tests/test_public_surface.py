@@ -48,6 +48,7 @@ def test_factory_settings():
         "candidates_threshold": 0.01,
         "incorrect_spans_key": None,
         "join_sentences": 0.25,
+        "mixed_precision": False,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     }
     ner = spacy.blank("en").get_factory_meta("ner")

@@ -98,15 +98,11 @@ class Chain:
 def log_partition(
     scores: Tensor, transitions: Tensor, allowed: np.ndarray, lengths: np.ndarray
 ) -> Tensor:
-    """[segments], differentiable, on the device of `scores`; -inf where no path is allowed."""
-    if scores.is_cpu:
-        return _CpuLogPartition.apply(scores, transitions, allowed, lengths)
-    _check_shapes(scores.shape, transitions.shape, allowed.shape, lengths)
-    mask = torch.as_tensor(allowed, device=scores.device)
-    return reference.forward(scores.float(), transitions, mask, lengths)[1]
+    """[segments], differentiable, on the CPU; -inf where no path is allowed."""
+    return _LogPartition.apply(scores, transitions, allowed, lengths)
 
 
-class _CpuLogPartition(torch.autograd.Function):
+class _LogPartition(torch.autograd.Function):
     @staticmethod
     def forward(
         ctx: Any, scores: Tensor, transitions: Tensor, allowed: np.ndarray, lengths: np.ndarray

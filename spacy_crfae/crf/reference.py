@@ -1,7 +1,6 @@
-"""The CRF in plain torch, for any device. `chain.py` explains the arguments.
+"""The CRF in plain torch, as the twin of the kernels. `chain.py` explains the arguments.
 
-Tokens are taken a step at a time, longest segment first, so nothing is padded and the host never
-waits for the device.
+Tokens are taken a step at a time, longest segment first, so nothing is padded.
 """
 
 from collections.abc import Callable
@@ -18,7 +17,7 @@ def forward(
 ) -> tuple[Tensor, Tensor]:
     """Return alpha [tokens, tags] and the log-partition [segments], differentiably."""
     alpha = _sweep(scores, transitions, allowed, lengths, torch.logsumexp)
-    last_tokens = torch.as_tensor(np.cumsum(lengths) - 1, device=scores.device)
+    last_tokens = torch.as_tensor(np.cumsum(lengths) - 1)
     log_partition = torch.logsumexp(alpha[last_tokens] + _floored(transitions[:-1, -1]), dim=1)
     return _unfloored(alpha), _unfloored(log_partition)
 
@@ -27,8 +26,8 @@ def viterbi(scores: Tensor, transitions: Tensor, allowed: Tensor, lengths: np.nd
     """Return the best tag of each token."""
     best = _sweep(scores, transitions, allowed, lengths, torch.amax)  # [tokens, tags]
     by_length = np.argsort(-lengths, kind="stable")
-    firsts = torch.as_tensor(first_indices(lengths)[by_length], device=scores.device)
-    path = torch.empty(len(scores), dtype=torch.long, device=scores.device)
+    firsts = torch.as_tensor(first_indices(lengths)[by_length])
+    path = torch.empty(len(scores), dtype=torch.long)
     following = torch.full_like(firsts, scores.shape[1])  # every segment ends at the edge tag
     for step, active in reversed(list(enumerate(time_major(lengths)[1].tolist()))):
         tokens = firsts[:active] + step
@@ -46,7 +45,7 @@ def _sweep(
 ) -> Tensor:
     """For each token and tag, combine the scores of all paths that end there."""
     order, step_sizes = time_major(lengths)
-    index = torch.as_tensor(order, device=scores.device)
+    index = torch.as_tensor(order)
     transitions = _floored(transitions)
     between_tags = transitions[:-1, :-1]
     steps = _floored(scores.masked_fill(~allowed, -torch.inf))[index].split(step_sizes.tolist())

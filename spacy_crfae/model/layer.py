@@ -49,12 +49,7 @@ def forward(model: Model, inputs: Inputs, is_train: bool) -> tuple[Any, Callable
     if targets is None:
         raise ValueError("Training needs targets.")
     batch = extractor.batch(inputs.encoded, inputs.encoded.text.windows)
-    output = shim.network(
-        batch,
-        None if context is None else context[batch.sources],
-        dropout=model.attrs["dropout_rate"],
-        reconstruct=True,
-    )
+    output = shim.network(batch, context, dropout=model.attrs["dropout_rate"], reconstruct=True)
     terms = loss_terms(shim.network, output, targets)
     loss = torch.stack([term.float() for term in terms.values()]).sum()
     if not np.isfinite(value := loss.item()):

@@ -78,5 +78,5 @@ def _run(
     context: Tensor | None,
 ) -> tuple[np.ndarray, NetworkOutput]:
     batch = extractor.batch(encoded, windows)
-    output = network(batch, None if context is None else context[batch.sources])
+    output = network(batch, context)
     return batch.sources[batch.kept], output

@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import PackedSequence
 from spacy_crfae.batch import time_major
 from spacy_crfae.compiled import load_kernels
 from spacy_crfae.matmul.linear import pack, product
+from spacy_crfae.nn.precision import single_precision
 
 
 class BiLSTM(nn.Module):
@@ -35,11 +36,14 @@ class BiLSTM(nn.Module):
                     if name.startswith("bias_ih"):
                         parameter[width : 2 * width] = forget_bias
 
-    def forward(self, inputs: Tensor, lengths: np.ndarray) -> Tensor:
-        """[tokens, input width] -> [tokens, 2 * width]"""
-        if not (inputs.is_cpu and load_kernels(__package__)):
-            return self.reference(inputs, lengths)
-        return _CompiledBiLSTM.apply(inputs, *self.joined_parameters(), lengths, self.frozen_width)
+    def forward(self, inputs: Tensor, lengths: np.ndarray, by_step: Tensor | None = None) -> Tensor:
+        """[tokens, input width] -> [tokens, 2 * width]. `Runs.by_step` saves a transfer."""
+        # Autocast would give cuDNN float16, whose gradients underflow unless the loss is scaled.
+        with single_precision(inputs):
+            if not (inputs.is_cpu and load_kernels(__package__)):
+                return self.reference(inputs.float(), lengths, by_step)
+            parameters = self.joined_parameters()
+            return _CompiledBiLSTM.apply(inputs.float(), *parameters, lengths, self.frozen_width)
 
     def joined_parameters(self) -> tuple[Tensor, Tensor, Tensor]:
         """Input weights [2 * 4 * width, input width], state weights [2, 4 * width, width], bias"""
@@ -52,10 +56,13 @@ class BiLSTM(nn.Module):
         bias = torch.cat([ih + hh for ih, hh in zip(biases_ih, biases_hh, strict=True)])
         return torch.cat(weights_ih), torch.stack(weights_hh), bias
 
-    def reference(self, inputs: Tensor, lengths: np.ndarray) -> Tensor:
+    def reference(
+        self, inputs: Tensor, lengths: np.ndarray, by_step: Tensor | None = None
+    ) -> Tensor:
         order, step_sizes = time_major(lengths)
-        index = torch.as_tensor(order, device=inputs.device)
-        states = self.lstm(PackedSequence(inputs[index], torch.as_tensor(step_sizes)))[0].data
+        index = torch.as_tensor(order, device=inputs.device) if by_step is None else by_step
+        packed = PackedSequence(inputs.index_select(0, index), torch.as_tensor(step_sizes))
+        states = self.lstm(packed)[0].data
         return torch.empty_like(states).index_copy(0, index, states)
 
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from spacy_crfae.batch import Batch
 from spacy_crfae.nn.char_cnn import CharCNN
+from spacy_crfae.nn.placed import PlacedBatch
 from spacy_crfae.nn.settings import NetworkSettings, Sizes
 
 
@@ -42,22 +42,17 @@ class Embed(nn.Module):
         self.width = sum(self.part_widths)
         self.frozen_width = 0 if sizes.n_words else sizes.vector_width
 
-    def forward(
-        self, batch: Batch, features: Tensor, context: Tensor | None, *, dropout: float
-    ) -> Tensor:
+    def forward(self, batch: PlacedBatch, context: Tensor | None, *, dropout: float) -> Tensor:
         """-> [tokens, width]"""
-        words, vectors, characters, word_ids = (
-            torch.as_tensor(array, device=features.device)
-            for array in (batch.words, *vars(batch.distinct).values())
-        )
+        words, vectors = batch.words, batch.vectors
         if self.words is not None:
-            trained = self.words(word_ids)
+            trained = self.words(batch.ids)
             vectors = trained + vectors if vectors.shape[1] else trained
         vectors = vectors.index_select(0, words)
         if dropout and self.settings.word_dropout:
             vectors = vectors * (torch.rand_like(vectors[:, :1]) >= self.settings.word_dropout)
-        spelling = self.characters(characters, dropout=dropout * self.settings.char_dropout)
-        return self.join([vectors, spelling.index_select(0, words)], features, context)
+        spelling = self.characters(batch.characters, dropout=dropout * self.settings.char_dropout)
+        return self.join([vectors, spelling.index_select(0, words)], batch.features, context)
 
     def join(self, word_parts: list[Tensor], features: Tensor, context: Tensor | None) -> Tensor:
         parts = list(word_parts)

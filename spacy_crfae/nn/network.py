@@ -10,9 +10,9 @@ from spacy_crfae.nn.bilstm import BiLSTM
 from spacy_crfae.nn.dropout import Dropout
 from spacy_crfae.nn.embed import Embed
 from spacy_crfae.nn.output import TagScorer
+from spacy_crfae.nn.placed import PlacedBatch
 from spacy_crfae.nn.pooling import DocumentPooling
 from spacy_crfae.nn.reconstruction import Reconstruction
-from spacy_crfae.nn.runs import Runs
 from spacy_crfae.nn.settings import NetworkSettings, Sizes
 from spacy_crfae.nn.similarity import SimilarityClassifier
 
@@ -66,25 +66,24 @@ class Network(nn.Module):
         dropout: float = 0.0,
         reconstruct: bool = False,
     ) -> NetworkOutput:
-        """`context` is [tokens, context width], from a tok2vec layer."""
-        runs = Runs.from_lengths(batch.lengths, self.device)
-        features, echoes, kept = (
-            torch.as_tensor(array, device=self.device)
-            for array in (batch.features, batch.echoes, batch.kept)
-        )
+        """`context` is [the text's tokens, context width], from a tok2vec layer."""
+        placed = PlacedBatch.from_batch(batch, self.device)
+        runs, kept = placed.runs, placed.kept
+        if context is not None:
+            context = context.index_select(0, placed.sources)
         drop = Dropout(rate=dropout, locked=self.settings.locked_dropout, runs=runs)
-        inputs = drop(self.embed(batch, features, context, dropout=dropout))
-        states = drop(self.bilstm(inputs, batch.lengths))  # [tokens, 2 * width]
+        inputs = drop(self.embed(placed, context, dropout=dropout))
+        states = drop(self.bilstm(inputs, runs.lengths, runs.by_step))  # [tokens, 2 * width]
         scored, entity_logits = [states], None
         if self.pooling is not None:
-            scored.append(self.pooling(states, echoes))
+            scored.append(self.pooling(states, placed.echoes))
         if self.similarity is not None:
             verdict, entity_logits = self.similarity(inputs, runs, drop)
             scored.append(drop(verdict))
         return NetworkOutput(
             scores=self.scorer(torch.cat(scored, dim=1))[kept],
             entity_logits=None if entity_logits is None else entity_logits[kept].float(),
-            reconstruction_loss=self.reconstruction(states, features, runs)
+            reconstruction_loss=self.reconstruction(states, placed.features, runs)
             if reconstruct
             else None,
         )

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from spacy_crfae import tags
+from spacy_crfae.nn.precision import single_precision
 
 # A new label's tags start as copies of O that score this much less.
 _NEW_TAG_HANDICAP = 8.0
@@ -29,7 +30,8 @@ class TagScorer(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         """[tokens, width] -> [tokens, tags]"""
-        return nn.functional.linear(states, self.weight, self.bias).float()
+        with single_precision(states):
+            return nn.functional.linear(states.float(), self.weight, self.bias)
 
     def transitions(self) -> Tensor:
         """[tags + 1, tags + 1], -inf where illegal"""

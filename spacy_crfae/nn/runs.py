@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from spacy_crfae.batch import offsets_within
+from spacy_crfae.batch import offsets_within, time_major
 
 
 @dataclass(frozen=True)
@@ -15,13 +15,18 @@ class Runs:
     owner: Tensor  # [tokens], the number of the token's run
     before: Tensor  # [tokens], how many tokens precede it in its run
     after: Tensor  # [tokens], how many follow it
+    by_step: Tensor  # [tokens], their order in a packed sequence
 
     @classmethod
     def from_lengths(cls, lengths: np.ndarray, device: torch.device) -> "Runs":
+        return cls(lengths, *torch.as_tensor(cls.columns(lengths), device=device))
+
+    @staticmethod
+    def columns(lengths: np.ndarray) -> np.ndarray:
+        """[4, tokens]: the fields that are tensors"""
         owner = np.repeat(np.arange(len(lengths)), lengths)
         before = offsets_within(lengths)
-        columns = np.stack([owner, before, lengths[owner] - 1 - before])
-        return cls(lengths, *torch.as_tensor(columns, device=device))
+        return np.stack([owner, before, lengths[owner] - 1 - before, time_major(lengths)[0]])
 
     def sum(self, values: Tensor) -> Tensor:
         """[tokens] -> [runs]"""

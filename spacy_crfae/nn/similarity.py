@@ -101,7 +101,7 @@ class _Recurrent(nn.Module):
         self.merge = _glorot_linear(2 * filters, filters)
 
     def forward(self, inputs: Tensor, runs: Runs) -> Tensor:
-        return torch.selu(self.merge(self.bilstm(inputs, runs.lengths)))
+        return torch.selu(self.merge(self.bilstm(inputs, runs.lengths, runs.by_step)))
 
 
 def _glorot_linear(input_width: int, width: int, *, bias: bool = True) -> Linear:

@@ -25,6 +25,7 @@ from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.features.vector_sources import load_vectors, shrink_table
 from spacy_crfae.model.layer import Inputs, get_extractor, get_shim, similarities
 from spacy_crfae.model.loss import Targets
+from spacy_crfae.nn.precision import gpu_precision
 from spacy_crfae.pipeline import annotate, constraints, inputs, storage
 from spacy_crfae.pipeline.constraints import Known
 from spacy_crfae.pipeline.decode import Distribution, Prediction
@@ -51,6 +52,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         candidates_threshold: float = 0.01,
         incorrect_spans_key: str | None = None,
         join_sentences: float = 0.25,
+        mixed_precision: bool = False,
         scorer: Callable | None = get_ner_prf,
     ) -> None:
         for setting, value in {"threshold": threshold, "join_sentences": join_sentences}.items():
@@ -73,6 +75,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.candidates_threshold = candidates_threshold
         self.incorrect_spans_key = incorrect_spans_key
         self.join_sentences = join_sentences
+        self.mixed_precision = mixed_precision
         self._upstream = Upstream(nlp, self)
         self._gold = GoldReader()
         self._process_id = os.getpid()
@@ -227,7 +230,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
             incorrect=known.incorrect,
         )
         set_dropout_rate(self.model, drop)
-        loss, backprop = self.model.begin_update(self._inputs(tokens, known, targets))
+        loss, backprop = self._forward(self._inputs(tokens, known, targets))
         backprop(None)
         if sgd:
             self.finish_update(sgd)
@@ -247,7 +250,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         known = constraints.from_presets(tokens, labels, overwrite=self.overwrite)
         chain = Chain(
             transitions=get_shim(self.model).transitions(),
-            scores=self.model.predict(self._inputs(tokens, known)),
+            scores=self._forward(self._inputs(tokens, known))[0],
             allowed=known.allowed_tags(len(labels)),
             lengths=lengths_between(known.starts),
         )
@@ -269,6 +272,10 @@ class CRFAEEntityRecognizer(TrainablePipe):
             )
             weights[tokens.visible] = similarities(self.model, self._inputs(tokens, known))
         return np.split(weights, tokens.bounds[1:-1])
+
+    def _forward(self, given: Inputs) -> tuple[Any, Callable]:
+        with gpu_precision(get_shim(self.model).network.device, mixed=self.mixed_precision):
+            return self.model(given, is_train=given.targets is not None)
 
     def _inputs(self, tokens: Tokens, known: Known, targets: Targets | None = None) -> Inputs:
         extractor, training = get_extractor(self.model), targets is not None

@@ -24,6 +24,7 @@ import spacy_crfae.pipeline.confidence  # noqa: F401  (registers Span._.crfae_sc
         "candidates_threshold": 0.01,
         "incorrect_spans_key": None,
         "join_sentences": 0.25,
+        "mixed_precision": False,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     },
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
@@ -40,9 +41,12 @@ def make_crfae_ner(
     incorrect_spans_key: str | None,
     join_sentences: float,
     scorer: Callable | None,
+    mixed_precision: bool = False,
 ) -> Any:
     from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
+    from spacy_crfae.pipeline.requirements import declare_requirement
 
+    declare_requirement(nlp, model)
     return CRFAEEntityRecognizer(
         nlp.vocab,
         model,
@@ -55,5 +59,6 @@ def make_crfae_ner(
         candidates_threshold=candidates_threshold,
         incorrect_spans_key=incorrect_spans_key,
         join_sentences=join_sentences,
+        mixed_precision=mixed_precision,
         scorer=scorer,
     )

@@ -47,7 +47,8 @@ def encode_words(
             output_hidden_states=True,
         ).hidden_states  # the embeddings, then each layer's [windows, pieces, width]
         rows = _padded(owners, spare, encoder.device).flatten()
-        totals.index_add_(0, rows, torch.stack([states[i] for i in layers]).sum(0).flatten(0, 1))
+        summed = torch.stack([states[i].float() for i in layers]).sum(0)
+        totals.index_add_(0, rows, summed.flatten(0, 1))
         counts.index_add_(0, rows, counts.new_ones(len(rows)))
     means = totals / counts.clamp(min=1)[:, None]
     return means.masked_fill(counts[:, None] == 0, torch.nan)[:spare]

@@ -9,7 +9,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from spacy_crfae.batch import Batch, Words
 from spacy_crfae.model.loss import Targets, loss_terms
 from spacy_crfae.nn.network import Network
+from spacy_crfae.nn.placed import PlacedBatch
 from spacy_crfae.nn.settings import FeatureShape, NetworkSettings, SimilaritySettings, Sizes
+from spacy_crfae.nn.transfer import copy_together, fetch_together
 from spacy_crfae.tags import Spans
 
 VARIANTS = ["similarity", "bilstm", "scores"]
@@ -72,8 +74,12 @@ def backpropagate(network):
     return loss.detach()
 
 
+def loss_and_gradients(network):
+    return [backpropagate(network), *(parameter.grad for parameter in network.parameters())]
+
+
 def embed(network, dropout=0.0):
-    return network.embed(BATCH, torch.as_tensor(BATCH.features), None, dropout=dropout)
+    return network.embed(PlacedBatch.from_batch(BATCH, network.device), None, dropout=dropout)
 
 
 def test_the_input_is_vector_spelling_and_input_features():
@@ -114,18 +120,21 @@ def test_every_parameter_gets_a_gradient(variant):
 
 
 class DeviceRecorder(TorchDispatchMode):
-    """Notes the operations that mix devices. The meta device lets some pass that CUDA refuses."""
+    """The meta device stands in for a GPU. It has no values, so asking for one raises."""
 
     def __init__(self):
         super().__init__()
-        self.mixed = []
+        self.mixed, self.copies = [], []
 
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
         flat = [item for arg in args for item in (arg if isinstance(arg, list) else [arg])]
         devices = {item.device for item in flat if torch.is_tensor(item) and item.dim()}
-        takes_host_indices = function.__name__.startswith(("index.", "index_put"))
-        if len(devices) > 1 and not takes_host_indices:
+        if len(devices) > 1:
             self.mixed.append(function.__name__)
+        target = (kwargs or {}).get("device")
+        if function is torch.ops.aten._to_copy.default and target not in (None, args[0].device):
+            self.copies.append(target.type)
+            return torch.zeros_like(args[0], device=target)
         return function(*args, **(kwargs or {}))
 
 
@@ -136,7 +145,7 @@ class DeviceRecorder(TorchDispatchMode):
         ("bilstm", {"locked_dropout": False, "reconstruction_loss": "sigmoid"}),
     ],
 )
-def test_training_keeps_every_tensor_on_the_networks_device(variant, changes):
+def test_a_step_copies_the_batch_in_the_scores_out_and_their_gradient_back(variant, changes):
     network = make_network(variant, **changes).to("meta")
     network.scorer = network.scorer.with_new_label()
     targets = replace(TARGETS, allowed=np.pad(TARGETS.allowed, ((0, 0), (0, 4))))
@@ -144,7 +153,36 @@ def test_training_keeps_every_tensor_on_the_networks_device(variant, changes):
         terms = loss_terms(network, network(BATCH, dropout=0.5, reconstruct=True), targets)
         sum(terms.values()).backward()
     assert recorder.mixed == []
+    assert recorder.copies == ["meta", "cpu", "meta"]
     assert all(parameter.grad.is_meta for parameter in network.parameters())
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_code_for_a_gpu_gives_the_same_loss_and_gradients_on_the_cpu(variant, monkeypatch):
+    usual, other = make_network(variant), make_network(variant)
+    other.load_state_dict(usual.state_dict())
+    expected = loss_and_gradients(usual)
+    monkeypatch.setattr("spacy_crfae.nn.bilstm.load_kernels", lambda _: None)
+    monkeypatch.setattr("spacy_crfae.model.loss.to_host", fetch_together)
+    monkeypatch.setattr(
+        "spacy_crfae.nn.placed.to_device",
+        lambda arrays, device: copy_together(list(map(torch.as_tensor, arrays)), device),
+    )
+    assert_close(loss_and_gradients(other), expected, atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_mixed_precision_stays_close_and_scores_in_float32(variant, device):
+    network = make_network(variant).to(device)
+    exact = network(BATCH).scores
+    with torch.autocast(device, torch.bfloat16):
+        output = network(BATCH, reconstruct=True)
+        loss = sum(loss_terms(network, output, TARGETS).values())
+    loss.backward()
+    assert 0 < (output.scores - exact).abs().max() < 0.05
+    assert not torch.equal(output.scores, output.scores.bfloat16().float())
+    assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
 
 
 @pytest.mark.gpu
@@ -152,8 +190,5 @@ def test_training_keeps_every_tensor_on_the_networks_device(variant, changes):
 def test_the_gpu_gives_the_loss_and_gradients_of_the_cpu(variant):
     on_cpu, on_gpu = make_network(variant), make_network(variant).cuda()
     on_gpu.load_state_dict(on_cpu.state_dict())
-    results = [
-        [backpropagate(network), *(parameter.grad for parameter in network.parameters())]
-        for network in (on_cpu, on_gpu)
-    ]
+    results = map(loss_and_gradients, (on_cpu, on_gpu))
     assert_close(*results, check_device=False, atol=5e-3, rtol=5e-3)  # cuDNN may use TF32

@@ -17,14 +17,18 @@ def fitted(name, tokens, **settings):
     return config["training"]
 
 
-@pytest.mark.parametrize("gpu", [-1, pytest.param(0, marks=pytest.mark.gpu)])
+@pytest.mark.parametrize(
+    ("gpu", "mixed"),
+    [(-1, True), *(pytest.param(0, mixed, marks=pytest.mark.gpu) for mixed in (False, True))],
+)
 @pytest.mark.parametrize("name", sorted(set(presets.preset_names()) - {"transformer"}))
-def test_every_preset_trains_saves_and_loads(name, gpu, tmp_path):
+def test_every_preset_trains_saves_and_loads(name, gpu, mixed, tmp_path):
     (tmp_path / "vectors.txt").write_text("the 1 0 1\nLondon 0 1 1\n")
     config, notes = presets.load_preset(name)
     config["paths"]["vectors"] = str(tmp_path / "vectors.txt")
     for split in ("train", "dev"):
         config["corpora"][split].update(path=str(STARTER / f"{split}.conll"), limit=3)
+    config["components"]["crfae_ner"]["mixed_precision"] = mixed  # which a CPU ignores
     config["training"].update(max_steps=2, eval_frequency=2)
     if gpu >= 0:
         spacy.require_gpu(gpu)
@@ -37,6 +41,18 @@ def test_every_preset_trains_saves_and_loads(name, gpu, tmp_path):
     assert ("tagger" in loaded.disabled) == (name == "fast")
     assert loaded.meta["performance"]["crfae_ner_loss"] > 0
     assert loaded("Ida left London.").has_annotation("ENT_IOB", require_complete=True)
+
+
+@pytest.mark.gpu
+def test_a_pipeline_from_a_cpu_tags_alike_on_a_gpu():
+    saved = Path(__file__).parents[1] / "fixtures" / "format_1"
+    text = "Ada Lovelace wrote to Charles Babbage from London."
+    expected = spacy.load(saved)(text).to_array("ENT_TYPE").tolist()
+    spacy.require_gpu()
+    try:
+        assert spacy.load(saved)(text).to_array("ENT_TYPE").tolist() == expected
+    finally:
+        spacy.require_cpu()
 
 
 def test_a_small_corpus_gets_fewer_steps_but_far_more_epochs():
