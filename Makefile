@@ -4,7 +4,7 @@ BIN := .venv/bin
 CPU_TORCH ?= torch==2.13.0+cpu --extra-index-url https://download.pytorch.org/whl/cpu
 KERNELS := $(wildcard spacy_crfae/*/*.pyx spacy_crfae/*/*.h)
 
-.PHONY: run test install
+.PHONY: run test check-install install
 
 # For example: make run VARS="--vars.corpus wnut17 --vars.config sac"
 run: install
@@ -15,7 +15,10 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+check-install: install
+	$(BIN)/python scripts/check_install.py
 
 install: .venv/.installed
 
@@ -27,6 +30,6 @@ install: .venv/.installed
 	touch $@
 
 .venv/.installed: .venv/.created pyproject.toml setup.py $(KERNELS)
-	$(BIN)/pip install --editable ".[project,test,transformers]"
+	$(BIN)/pip install --editable ".[parquet,project,ray,test,transformers]"
 	$(BIN)/python scripts/install_english.py en_core_web_sm-3.8.0
 	touch $@

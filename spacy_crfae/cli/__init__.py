@@ -1,6 +1,7 @@
 """Every `spacy` command imports this package, so commands import their work lazily."""
 
 from spacy_crfae.cli import (
+    annotate,
     benchmark,
     calibrate,
     check,
@@ -18,6 +19,7 @@ from spacy_crfae.cli import (
 from spacy_crfae.cli.group import app
 
 __all__ = [
+    "annotate",
     "app",
     "benchmark",
     "calibrate",

@@ -8,14 +8,14 @@ from spacy.cli._util import import_code, parse_config_overrides
 
 from spacy_crfae.cli.gold import read_gold, split_off
 from spacy_crfae.cli.group import command
-from spacy_crfae.cli.options import Code, Dev, GpuId, Steps, Vectors
+from spacy_crfae.cli.options import Code, Dev, GpuId, Ray, Steps, Vectors, Workers
 from spacy_crfae.cli.read_options import Lang, ReadOptions, blank_pipeline, with_read_options
 from spacy_crfae.errors import InputError
 from spacy_crfae.experiments.plans import PLANS, find_plan
 
 if TYPE_CHECKING:
     from spacy_crfae.experiments.data import Data
-    from spacy_crfae.experiments.experiment import Experiment
+    from spacy_crfae.experiments.trainer import Trainer
 
 
 @command("experiment")
@@ -53,6 +53,8 @@ def experiment(
     vectors: Vectors = None,
     steps: Steps = None,
     lang: Lang = "en",
+    workers: Workers = None,
+    ray: Ray = None,
     gpu_id: GpuId = -1,
     code: Code = None,
     *,
@@ -61,6 +63,8 @@ def experiment(
     """Train a plan's variants over several seeds, and compare them. A stopped plan resumes."""
     from spacy_crfae.experiments.configs import Recipe
     from spacy_crfae.experiments.experiment import Experiment
+    from spacy_crfae.experiments.trainer import Trainer
+    from spacy_crfae.scale.spread import Placement
     from spacy_crfae.workflow.presets import load_preset
 
     plan = find_plan(name)
@@ -76,7 +80,7 @@ def experiment(
         lang=lang,
         paper=plan.paper if settings == "paper" else None,
         steps=steps,
-        encoder=encoder,
+        encoder=str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder,
         overrides=_parse_overrides(overrides or []),
     )
     data = _read_data(train, dev, test, vectors, lang, read_options)
@@ -84,26 +88,36 @@ def experiment(
         for note in load_preset("crfae", lang)[1]:
             typer.echo(note)
     job = Experiment(
-        plan=plan, recipe=recipe, data=data, share=share, seeds=seeds, corpus=corpus, output=output
+        plan=plan,
+        recipe=recipe,
+        data=data,
+        share=share,
+        seeds=seeds,
+        corpus=corpus,
+        output=output.absolute(),
     )
-    _run(job, only or names, gpu_id=gpu_id, keep_models=keep_models)
+    placement = Placement(workers=workers, ray=ray, gpu_id=gpu_id)
+    trainer = Trainer(
+        experiment=job, placement=placement, code=code and code.resolve(), keep_models=keep_models
+    )
+    _run(trainer, only or names)
 
 
-def _run(job: "Experiment", only: list[str], *, gpu_id: int, keep_models: bool) -> None:
+def _run(trainer: "Trainer", only: list[str]) -> None:
+    from spacy_crfae.scale.spread import spread
+
+    job, left = trainer.experiment, []
     job.write_summary()  # finds a damaged record or an unusable folder before any training
-    for number, run in enumerate(job.runs, 1):
-        heading = f"Run {number} of {len(job.runs)}: {run.variant.title}, seed {run.seed}"
-        if run.variant.name not in only:
-            continue
-        with run.claim(job.output) as is_ours:
-            if not is_ours:
-                typer.echo(f"{heading}, is being trained by another command")
-            elif run.read_record(job.output):
-                typer.echo(f"{heading}, has finished already")
-            else:
-                typer.echo(f"\n{heading}")
-                run.execute(job.data, job.output, gpu_id=gpu_id, keep_model=keep_models)
-                job.write_summary()
+    for number, run in enumerate(job.runs):
+        if run.variant.name in only and run.read_record(job.output):
+            typer.echo(f"{trainer.heading(number)}, has finished already")
+        elif run.variant.name in only:
+            left.append(number)
+    for number in spread(trainer, left, trainer.placement):
+        has_record = job.runs[number].read_record(job.output)
+        state = "has finished" if has_record else "is being trained by another command"
+        typer.echo(f"{trainer.heading(number)}, {state}")
+        job.write_summary()
     typer.echo(f"\n{job.write_summary()}\n\nWrote {job.page} and its plot.")
 
 

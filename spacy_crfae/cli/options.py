@@ -37,3 +37,13 @@ Vectors = Annotated[
         "largest installed pipeline.",
     ),
 ]
+Workers = Annotated[
+    int | None,
+    typer.Option(
+        "--workers", "-n", min=1, help="Processes. By default one, or with Ray as many as fit."
+    ),
+]
+Ray = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on Ray: 'local', 'auto', or a cluster's HOST:PORT."),
+]

@@ -88,6 +88,20 @@ def test_a_killed_plan_resumes_and_a_changed_one_starts_again(
     assert "damaged" in crfae(*arguments, status=1).stderr
 
 
+def test_ray_gives_the_records_of_one_process(crfae, options, tmp_path):
+    arguments = ["experiment", "xiao-sac", *options, "--seeds", 1, "--steps", 8, "-o"]
+    crfae(*arguments, tmp_path / "here")
+    command = [*arguments, tmp_path / "ray", "--ray", "local", "--workers", 2]
+    subprocess.run([sys.executable, "-m", "spacy", "crfae", *map(str, command)], check=True)
+    here, on_ray = (
+        {name: json.loads(text) | {"cpu_seconds": 0} for name, text in records(folder).items()}
+        for folder in (tmp_path / "here", tmp_path / "ray")
+    )
+    assert len(here) == 2
+    assert on_ray == here
+    assert (tmp_path / "ray/xiao-sac.md").read_text() == (tmp_path / "here/xiao-sac.md").read_text()
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [

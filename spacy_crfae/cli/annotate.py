@@ -1,0 +1,67 @@
+"""`spacy crfae annotate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_crfae.cli.group import command
+from spacy_crfae.cli.options import Code, GpuId, Model, Ray, Workers
+from spacy_crfae.corpus.options import ReadOptions
+from spacy_crfae.errors import InputError
+
+_SOME_REJECTED = 3
+_SUFFIXES = {"jsonl": "jsonl", "parquet": "parquet", "docbin": "spacy", "spacy": "spacy"}
+_INPUT_FORMATS = ("jsonl", "text", "parquet")
+
+
+@command("annotate")
+def annotate(
+    model: Model,
+    source: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="JSONL, text or Parquet: a file or a folder.")
+    ],
+    output: Annotated[Path, typer.Argument(metavar="OUTDIR", help="The folder for the parts.")],
+    format: Annotated[str, typer.Option(help="Of the parts: jsonl, parquet or docbin.")] = "jsonl",
+    workers: Workers = None,
+    ray: Ray = None,
+    gpu_id: GpuId = -1,
+    input_format: Annotated[
+        str | None, typer.Option(help="jsonl, text or parquet. By default, each file's suffix.")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="The text encoding of the input.")] = "utf-8",
+    part_size: Annotated[
+        int, typer.Option(min=1, help="About how many characters of input make one part.")
+    ] = 1_000_000,
+    code: Code = None,
+) -> None:
+    """Find the entities in any amount of text. A stopped job resumes."""
+    from spacy_crfae.scale.folder import OutputFolder
+    from spacy_crfae.scale.job import Job
+    from spacy_crfae.scale.spread import Placement
+
+    if format not in _SUFFIXES:
+        raise InputError(f"--format must be jsonl, parquet or docbin; got '{format}'.")
+    if input_format not in (None, *_INPUT_FORMATS):
+        raise InputError(f"--input-format must be jsonl, text or parquet; got '{input_format}'.")
+    folder = OutputFolder(output.absolute(), _SUFFIXES[format])
+    summary = Job(
+        model=model,
+        code=code,
+        source=source,
+        input_format=input_format,
+        encoding=ReadOptions(encoding=encoding).encoding,
+        part_size=part_size,
+        output=folder,
+    ).run(Placement(workers=workers, ray=ray, gpu_id=gpu_id))
+    typer.echo(
+        f"Wrote {summary.records:,} records, with {summary.words:,} words and "
+        f"{summary.entities:,} entities, to {output}. Parts: {summary.parts:,}."
+    )
+    if summary.resumed_parts:
+        typer.echo(f"Parts that had been finished already: {summary.resumed_parts:,}.")
+    if summary.words_per_second:
+        typer.echo(f"{summary.words_per_second:,.0f} words a second, the workers' start included.")
+    if summary.rejects:
+        typer.echo(f"Rejected records: {summary.rejects:,}. See {folder.rejects_path}.", err=True)
+        raise typer.Exit(_SOME_REJECTED)

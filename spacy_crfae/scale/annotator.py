@@ -1,0 +1,111 @@
+"""The worker that turns one part of the input into one part of the output."""
+
+import gc
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import torch
+from spacy.cli._util import import_code, setup_gpu
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from spacy_crfae.atomic import atomic_output
+from spacy_crfae.corpus.source import shown
+from spacy_crfae.errors import InputError
+from spacy_crfae.evaluation.loading import load_pipeline
+from spacy_crfae.scale.folder import OutputFolder, Receipt
+from spacy_crfae.scale.plan import read_part
+from spacy_crfae.scale.records import Record, Slice
+from spacy_crfae.scale.writers import create_writer
+
+# A vocabulary keeps every word that it meets, so the pipeline is loaded afresh after this many
+# new strings. A memory zone would also bound it, but switches off the tokenizer's cache.
+MAX_NEW_STRINGS = 200_000
+
+
+@dataclass(kw_only=True)
+class Annotator:
+    model: str
+    code: Path | None
+    gpu_id: int
+    parts: list[list[Slice]]
+    encoding: str
+    output: OutputFolder
+    _nlp: Language | None = field(default=None, init=False)
+    _first_strings: int = field(default=0, init=False)
+
+    def __call__(self, number: int) -> None:
+        nlp, receipt = self._pipeline(), Receipt()
+        writer = create_writer(self.output.suffix, self.parts[number])
+        for records in minibatch(read_part(self.parts[number], self.encoding), nlp.batch_size):
+            for record, result in zip(records, _annotate(nlp, records), strict=True):
+                if isinstance(result, str):
+                    receipt.rejects.append(record.as_reject(result))
+                    continue
+                try:
+                    writer.add(record.fields, result)
+                except (ValueError, OverflowError, RecursionError) as error:
+                    receipt.rejects.append(record.as_reject(f"it cannot be written ({error})"))
+                    continue
+                receipt.records += 1
+                receipt.words += len(result)
+                receipt.entities += len(result.ents)
+        with atomic_output(self.output.part_path(number)) as draft:
+            writer.write(draft)
+            self.output.write_receipt(number, receipt)
+
+    def _pipeline(self) -> Language:
+        if self._nlp is None:
+            import_code(self.code)
+            setup_gpu(self.gpu_id, silent=True)
+        elif len(self._nlp.vocab.strings) > self._first_strings + MAX_NEW_STRINGS:
+            self._nlp = None
+            gc.collect()
+        if self._nlp is None:
+            self._nlp = load_entity_pipeline(self.model)
+            self._first_strings = len(self._nlp.vocab.strings)
+        return self._nlp
+
+
+def load_entity_pipeline(model: str) -> Language:
+    nlp = load_pipeline(model)
+    assigned = {name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns}
+    if "doc.ents" not in assigned and not nlp.has_pipe("span_ruler"):
+        raise InputError(f"'{model}' has no component that finds entities, only {nlp.pipe_names}.")
+    # A pipeline that fails on any text must stop the job, and not have every record rejected.
+    if isinstance(result := _tag(nlp, ["This is a test."])[0], str):
+        raise InputError(f"'{model}' cannot tag even a short text: {result}")
+    return nlp
+
+
+def _annotate(nlp: Language, records: list[Record]) -> Iterator[Doc | str]:
+    """For each record, its Doc or the reason why it has none."""
+    problems = [record.problem or _find_problem(record, nlp.max_length) for record in records]
+    pairs = zip(records, problems, strict=True)
+    results = iter(_tag(nlp, [record.fields["text"] for record, problem in pairs if not problem]))
+    return (problem or next(results) for problem in problems)
+
+
+def _find_problem(record: Record, max_length: int) -> str | None:
+    if not isinstance(record.fields, dict):
+        return "this is not a JSON object"
+    if "text" not in record.fields:
+        return f'there is no "text", only {shown(list(record.fields))}'
+    if not isinstance(text := record.fields["text"], str):
+        return f'"text" is {shown(text)}, and not a string'
+    if len(text) > max_length:
+        return f"the text has over {max_length:,} characters"
+    return None
+
+
+def _tag(nlp: Language, texts: list[str]) -> list[Doc | str]:
+    try:
+        return list(nlp.pipe(texts))
+    except (MemoryError, torch.cuda.OutOfMemoryError):
+        raise InputError("A worker ran out of memory. Run the command again to resume.") from None
+    except Exception as error:  # a pipeline may hold anyone's components
+        if len(texts) == 1:
+            return [f"the pipeline failed on it ({type(error).__name__}: {error!s:.300})"]
+    return [result for text in texts for result in _tag(nlp, [text])]
