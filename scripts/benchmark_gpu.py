@@ -1,0 +1,94 @@
+"""Train a preset and spaCy's `ner` on one card, and time their training and tagging.
+
+The project workflow must have converted the corpus and built the vectors. --gpu-id -1 runs the
+same code on the CPU.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import spacy
+import torch
+import typer
+from spacy.cli._util import setup_gpu
+from spacy.cli.init_config import init_config
+from spacy.scorer import get_ner_prf
+from spacy.training import Example
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+from thinc.api import Config
+
+from spacy_crfae.corpus.readers import make_example
+from spacy_crfae.corpus.reading import read_docs
+from spacy_crfae.workflow import presets
+
+
+def our_config(preset: str, data: Path, vectors: str, steps: int | None) -> Config:
+    config, _ = presets.load_preset(preset)
+    docs = list(read_docs(data / "train.spacy", spacy.blank("en")))
+    presets.fit_to_corpus(config, presets.measure(docs), steps=steps)
+    config["paths"]["vectors"] = presets.find_vectors(vectors, "en")
+    return config
+
+
+def rival_config(optimize: str, steps: int | None) -> Config:
+    config = init_config(lang="en", pipeline=["ner"], optimize=optimize)
+    if name := config["paths"]["vectors"]:
+        config["paths"]["vectors"] = f"downloads/{name}-3.8.0"
+    for split in ("train", "dev"):
+        path = f"${{paths.{split}}}"
+        config["corpora"][split] = {"@readers": "spacy-crfae.Corpus.v1", "path": path}
+    if steps:
+        config["training"].update(max_steps=steps, eval_frequency=min(steps, 200))
+    return config
+
+
+def measure(config: Config, data: Path, folder: Path, gpu_id: int) -> tuple[float, float, float]:
+    """Seconds of training, test F1, and words a second."""
+    config["paths"].update({split: str(data / f"{split}.spacy") for split in ("train", "dev")})
+    folder.mkdir(parents=True, exist_ok=True)
+    started = time.perf_counter()
+    train(init_nlp(config, use_gpu=gpu_id), folder, use_gpu=gpu_id, stdout=sys.stdout)
+    training_seconds = time.perf_counter() - started
+
+    nlp = spacy.load(folder / "model-best")
+    dev, test = (
+        [make_example(nlp, doc) for doc in read_docs(data / f"{split}.spacy", nlp)]
+        for split in ("dev", "test")
+    )
+    list(nlp.pipe(example.predicted for example in dev[:5]))  # CUDA compiles kernels on first use
+    started = time.perf_counter()
+    docs = list(nlp.pipe(example.predicted for example in test))
+    rate = sum(map(len, docs)) / (time.perf_counter() - started)
+    scores = get_ner_prf(list(map(Example, docs, (example.reference for example in test))))
+    return training_seconds, scores["ents_f"], rate
+
+
+def main(
+    data: Path,
+    preset: str = "fast",
+    gpu_id: int = 0,
+    mixed_precision: bool = False,
+    vectors: str = "vectors/table.npz",
+    steps: int | None = None,
+    rival: str = "accuracy",
+    rival_steps: int | None = None,
+    output: Path = Path("training/gpu"),
+) -> None:
+    """DATA is a folder such as corpus/conll2003. --rival is accuracy or efficiency."""
+    if gpu_id >= 0 and not torch.cuda.is_available():
+        sys.exit("torch finds no GPU.")
+    setup_gpu(gpu_id)
+    ours = our_config(preset, data, vectors, steps)
+    ours["components"]["crfae_ner"]["mixed_precision"] = mixed_precision
+    configs = {preset: ours, "ner": rival_config(rival, rival_steps)}
+    results = {name: measure(one, data, output / name, gpu_id) for name, one in configs.items()}
+    print(f"On {torch.cuda.get_device_name(gpu_id) if gpu_id >= 0 else 'the CPU'}:")
+    for name, (seconds, score, rate) in results.items():
+        tagging = f"{rate:,.0f} words/s, {rate / results['ner'][2]:.2f} times ner's"
+        print(f"{name}: trained in {seconds:,.0f} s to test F1 {100 * score:.2f}; {tagging}")
+
+
+if __name__ == "__main__":
+    typer.run(main)
