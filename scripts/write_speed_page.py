@@ -1,0 +1,64 @@
+"""Redraw the table and the plot of docs/speed.md from results/speed.json and the F1 records."""
+
+import re
+import statistics
+from pathlib import Path
+from typing import Any
+
+import srsly
+from run_records import RESULTS, read_records
+
+from spacy_crfae.atomic import atomic_output
+from spacy_crfae.evaluation import plots
+from spacy_crfae.evaluation.speed import speed_cells
+
+PAGE = RESULTS.with_name("docs") / "speed.md"
+PLOT = PAGE.with_suffix(".svg")
+# The record that a folder under training/ stands for, where their names differ.
+SYSTEMS = {"accurate": "accurate+news"}
+NAMES = {"ner_accuracy": "ner, accuracy config", "ner_efficiency": "ner, efficiency config"}
+_TABLE = re.compile(r"^\| Pipeline .*\n(?:\|.*\n)+", re.MULTILINE)
+
+
+def pipelines() -> list[dict[str, Any]]:
+    """The benchmark's rows, each with its system's mean test F1 over the recorded seeds."""
+    records = [record for record in read_records() if record["corpus"] == "conll2003"]
+    benchmark: Any = srsly.read_json(RESULTS / "speed.json")
+    rows = []
+    for row in benchmark["pipelines"]:
+        name = Path(row["name"]).parent.name or row["name"]
+        scores = [run["test_f"] for run in records if run["system"] == SYSTEMS.get(name, name)]
+        mean = statistics.mean(scores) if scores else None
+        rows.append({**row, "name": NAMES.get(name, name), "ents_f": mean})
+    return rows
+
+
+def updated_page() -> str:
+    heading, *rows = speed_cells(pipelines())
+    rule = ["---", *["--:"] * (len(heading) - 1)]
+    table = "".join(f"| {' | '.join(cells)} |\n" for cells in [heading, rule, *rows])
+    return _TABLE.sub(lambda _: table, PAGE.read_text(encoding="utf-8"))
+
+
+def draw() -> str:
+    reference, *rows = pipelines()
+    with plots.axes(8, 4.8) as plot:
+        plot.axvline(reference["words_per_second"], **plots.GUIDE)
+        foot = reference["words_per_second"], 0.02
+        plot.annotate(f" {reference['name']}'s ner", foot, xycoords=("data", "axes fraction"))
+        for row in rows:
+            if row["ents_f"] is not None:
+                point, kind = (row["words_per_second"], 100 * row["ents_f"]), row["is_rival"]
+                plot.plot(*point, "os"[kind], color=plots.COLOURS[kind])
+                plot.annotate(row["name"], point, xytext=(6, -3), textcoords="offset points")
+        plot.set(xscale="log", xlabel="Words a second: whole pipeline, one thread, cold cache")
+        plot.set(ylabel="Test F1 on CoNLL-2003")
+        plot.xaxis.set_major_formatter("{x:,.0f}")
+        plot.margins(0.12)
+        return plots.svg(plot)
+
+
+if __name__ == "__main__":
+    for path, content in {PAGE: updated_page(), PLOT: draw()}.items():
+        with atomic_output(path) as draft:
+            draft.write_text(content, encoding="utf-8")
