@@ -12,12 +12,12 @@ import spacy
 import torch
 import typer
 from spacy.cli._util import setup_gpu
-from spacy.cli.init_config import init_config
 from spacy.scorer import get_ner_prf
 from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config
+from train_builtin_ner import stock_config
 
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.corpus.reading import read_docs
@@ -32,13 +32,8 @@ def our_config(preset: str, data: Path, vectors: str, steps: int | None) -> Conf
     return config
 
 
-def rival_config(optimize: str, steps: int | None) -> Config:
-    config = init_config(lang="en", pipeline=["ner"], optimize=optimize)
-    if name := config["paths"]["vectors"]:
-        config["paths"]["vectors"] = f"downloads/{name}-3.8.0"
-    for split in ("train", "dev"):
-        path = f"${{paths.{split}}}"
-        config["corpora"][split] = {"@readers": "spacy-crfae.Corpus.v1", "path": path}
+def rival_config(optimize: str, data: Path, steps: int | None) -> Config:
+    config = stock_config(data, "en", optimize)
     if steps:
         config["training"].update(max_steps=steps, eval_frequency=min(steps, 200))
     return config
@@ -82,7 +77,7 @@ def main(
     setup_gpu(gpu_id)
     ours = our_config(preset, data, vectors, steps)
     ours["components"]["crfae_ner"]["mixed_precision"] = mixed_precision
-    configs = {preset: ours, "ner": rival_config(rival, rival_steps)}
+    configs = {preset: ours, "ner": rival_config(rival, data, rival_steps)}
     results = {name: measure(one, data, output / name, gpu_id) for name, one in configs.items()}
     print(f"On {torch.cuda.get_device_name(gpu_id) if gpu_id >= 0 else 'the CPU'}:")
     for name, (seconds, score, rate) in results.items():

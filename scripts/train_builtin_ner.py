@@ -17,6 +17,7 @@ from spacy.cli.init_config import init_config
 from spacy.cli.train import train
 from spacy.vectors import BaseVectors
 from spacy.vocab import Vocab
+from thinc.api import Config
 from training_curve import logger_config
 
 from spacy_crfae.corpus.readers import make_example
@@ -49,6 +50,17 @@ def create_vectors(path: Path) -> Callable[[Vocab], BaseVectors]:
     return lambda vocab: TableVectors(vocab, VectorTable.read(Path(path)))
 
 
+def stock_config(data: Path, lang: str, optimize: str) -> Config:
+    """What `spacy init config` writes, reading the project's corpus and downloads."""
+    config = init_config(lang=lang, pipeline=["ner"], optimize=optimize)
+    if name := config["paths"]["vectors"]:
+        config["paths"]["vectors"] = f"downloads/{name}-3.8.0"
+    for split in ("train", "dev"):
+        path = str(data / f"{split}.spacy")
+        config["corpora"][split] = {"@readers": "spacy-crfae.Corpus.v1", "path": path}
+    return config
+
+
 def main(
     corpus: str,
     lang: str = "en",
@@ -60,16 +72,11 @@ def main(
     started = time.monotonic()
     data, output = Path("corpus", corpus), Path("training", corpus, f"ner_{optimize}")
     output.mkdir(parents=True, exist_ok=True)
-    config = init_config(lang=lang, pipeline=["ner"], optimize=optimize)
+    config = stock_config(data, lang, optimize)
     if not stock:
         config["paths"]["vectors"] = None
         config["nlp"]["vectors"] = {"@vectors": "table_vectors", "path": str(vectors.resolve())}
         config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"] = True
-    elif name := config["paths"]["vectors"]:
-        config["paths"]["vectors"] = f"downloads/{name}-3.8.0"
-    for split in ("train", "dev"):
-        path = str(data / f"{split}.spacy")
-        config["corpora"][split] = {"@readers": "spacy-crfae.Corpus.v1", "path": path}
     config["training"]["max_steps"] = max_steps
     config["training"]["logger"] = logger_config(output)
     config.to_disk(output / "config.cfg", interpolate=False)
