@@ -22,15 +22,15 @@ def length_percentages(records: list[Record], length: str) -> list[float]:
 
 
 def tables(plan: Plan, results: Results, corpus: str) -> str:
-    parts = [_scores(plan, results, corpus)]
+    parts = [scores_table(plan, results, corpus)]
     if plan.name == "xiao-variants":
-        parts.append(_side_task(results))
+        parts.append(side_task_table(results))
     if plan.plot == "lengths":
-        parts.append(_lengths(results))
+        parts.append(lengths_table(results))
     return "\n\n".join(parts)
 
 
-def _scores(plan: Plan, results: Results, corpus: str) -> str:
+def scores_table(plan: Plan, results: Results, corpus: str) -> str:
     def mean_of(key: str) -> Callable[[Variant], str]:
         return lambda variant: _mean(percentages(results[variant], key))
 
@@ -55,7 +55,7 @@ def _scores(plan: Plan, results: Results, corpus: str) -> str:
     return _markdown(columns, ([cell(one) for cell in columns.values()] for one in results))
 
 
-def _side_task(results: Results) -> str:
+def side_task_table(results: Results) -> str:
     rows = (
         [
             variant.title,
@@ -68,7 +68,7 @@ def _side_task(results: Results) -> str:
     return _markdown(["Variant", "Side-task accuracy", "Paper, CoNLL-2003"], rows)
 
 
-def _lengths(results: Results) -> str:
+def lengths_table(results: Results) -> str:
     rows = [
         [variant.title, *(_mean(length_percentages(records, length)) for length in LENGTHS)]
         for variant, records in results.items()

@@ -1,0 +1,69 @@
+"""Redraw the tables and plots of docs/replication.md from results/experiments, with no corpus."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import srsly
+from run_records import RESULTS
+
+from spacy_crfae.atomic import atomic_output
+from spacy_crfae.errors import InputError
+from spacy_crfae.experiments import plots, tables
+from spacy_crfae.experiments.plans import PLANS, Plan
+
+PAGE = RESULTS.with_name("docs") / "replication.md"
+RECORDS = RESULTS / "experiments"
+PLOT = PAGE.with_suffix(".svg")
+# A comment such as <!-- scores conll2003 0.1 methods wu-features -->, and the table under it.
+_TABLE = re.compile(r"^(<!-- (.+) -->\n)(?:\|.*\n)*", re.MULTILINE)
+
+
+def joined_plan(names: list[str]) -> Plan:
+    variants = (variant for name in names for variant in PLANS[name].variants)
+    return replace(PLANS[names[0]], variants=tuple(dict.fromkeys(variants)))
+
+
+def read_results(folder: Path, plan: Plan, share: float) -> tables.Results:
+    """The variants that have runs on this share of the corpus, which must be in tenths."""
+    records: list[Any] = [srsly.read_json(path) for path in sorted(folder.glob("records/*.json"))]
+    corpus_words = max(run["train_words"] for run in records if run["variant"] == "baseline")
+    results = {}
+    for variant in plan.variants:
+        runs = [
+            run
+            for run in records
+            if run["variant"] == variant.name
+            and round(run["train_words"] / corpus_words, 1) == share * variant.share
+        ]
+        if len({run["seed"] for run in runs}) < len(runs):
+            raise InputError(f"{folder}: delete the outdated records of '{variant.name}'.")
+        if runs:
+            results[variant] = runs
+    return results
+
+
+def table(request: str) -> str:
+    kind, corpus, share, *names = request.split()
+    plan = joined_plan(names)
+    results = read_results(RECORDS / corpus, plan, float(share))
+    if kind == "scores":
+        return tables.scores_table(plan, results, corpus)
+    return {"side-task": tables.side_task_table, "lengths": tables.lengths_table}[kind](results)
+
+
+def updated_page() -> str:
+    page = PAGE.read_text(encoding="utf-8")
+    return _TABLE.sub(lambda found: f"{found[1]}{table(found[2])}\n", page)
+
+
+def draw() -> str:
+    plan = joined_plan(["methods", "wu-data-size", "xiao-variants"])
+    return plots.draw(plan, read_results(RECORDS / "conll2003", plan, 1), "CoNLL-2003")
+
+
+if __name__ == "__main__":
+    for path, content in {PAGE: updated_page(), PLOT: draw()}.items():
+        with atomic_output(path) as draft:
+            draft.write_text(content, encoding="utf-8")
