@@ -7,7 +7,7 @@ from thinc.api import Config
 
 from spacy_crfae.corpus.report import Counts
 from spacy_crfae.errors import InputError
-from spacy_crfae.experiments.plans import WU, XIAO, Variant
+from spacy_crfae.experiments.plans import EVERY_FEATURE, WU, XIAO, Variant
 from spacy_crfae.workflow.presets import fit_to_corpus, load_preset
 
 
@@ -27,6 +27,8 @@ class Recipe:
 def missing_feature(variant: Variant, lang: str) -> str | None:
     """The feature that this variant is about, if it cannot be had in this language or install."""
     subject = variant.without or (variant.weight and variant.weight[0])
+    if subject == EVERY_FEATURE:
+        return None
     # The parser comes with the tagger.
     needed = "tag" if variant.with_dependencies else subject
     return needed if needed and needed not in _model(_preset("crfae", lang))["features"] else None
@@ -61,10 +63,16 @@ def make_config(variant: Variant, recipe: Recipe, size: Counts) -> Config:
 def _features(variant: Variant, features: dict[str, Any]) -> dict[str, Any]:
     if variant.with_dependencies:
         features["dep"] = {**features["tag"], "attr": "DEP"}
-    if variant.weight:
-        features[variant.weight[0]]["weight"] = variant.weight[1]
-    kept = (name for name in features if name != variant.without)
-    return {name: {**features[name], "role": variant.role} for name in kept}
+    swept, weight = variant.weight or (EVERY_FEATURE, 1.0)
+    return {
+        name: {
+            **feature,
+            "role": variant.role,
+            "weight": weight if swept in (name, EVERY_FEATURE) else 1.0,
+        }
+        for name, feature in features.items()
+        if name != variant.without
+    }
 
 
 def _source_components(config: Config, features: dict[str, Any], lang: str) -> None:

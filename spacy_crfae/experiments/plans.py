@@ -16,7 +16,7 @@ class Variant:
     role: str | None = None
     without: str | None = None
     with_dependencies: bool = False
-    # A feature, and the lambda of its reconstruction loss.
+    # A feature or EVERY_FEATURE, and the lambda of its reconstruction loss. Others have 1.
     weight: tuple[str, float] | None = None
     sac: str | None = None
     is_contextual: bool = False
@@ -38,6 +38,8 @@ class Plan:
 
 
 FEATURE_TITLES = {"tag": "POS", "shape": "shape", "gazetteer": "gazetteer"}
+EVERY_FEATURE = "all"
+SWEEP_TITLES = {**FEATURE_TITLES, EVERY_FEATURE: "every feature"}
 
 BASELINE = Variant("baseline", "Baseline")
 INPUT = Variant("input", "Features as input only", role="input")
@@ -57,7 +59,7 @@ _SHARES = [
 ]
 _WEIGHTS = [
     replace(CRFAE, name=f"{name}-{x:g}", title=f"Lambda {x:g} for {title}", weight=(name, x))
-    for name, title in FEATURE_TITLES.items()
+    for name, title in SWEEP_TITLES.items()
     for x in (0.01, 0.1, 10.0, 100.0)
 ]
 _SAC_BILSTM = Variant("sac-bilstm", "SAC with a BiLSTM", sac="bilstm")

@@ -7,7 +7,7 @@ import numpy as np
 
 from spacy_crfae.evaluation import plots
 from spacy_crfae.evaluation.findings import LENGTHS
-from spacy_crfae.experiments.plans import CRFAE, FEATURE_TITLES, Plan
+from spacy_crfae.experiments.plans import CRFAE, SWEEP_TITLES, Plan
 from spacy_crfae.experiments.tables import Results, length_percentages, percentages
 
 
@@ -42,7 +42,7 @@ def _shares(plot: Any, results: Results) -> None:
 
 
 def _weights(plot: Any, results: Results) -> None:
-    for feature, title in FEATURE_TITLES.items():
+    for feature, title in SWEEP_TITLES.items():
         points = {
             variant.weight[1]: percentages(records, "test_f")
             for variant, records in results.items()
@@ -50,7 +50,7 @@ def _weights(plot: Any, results: Results) -> None:
         }
         if points:
             _curve(plot, {**points, 1: percentages(results.get(CRFAE, []), "test_f")}, title)
-    plot.set(xlabel="Lambda of one feature, with the others at 1", ylabel=_SPREAD, xscale="log")
+    plot.set(xlabel="Lambda, with any other features at 1", ylabel=_SPREAD, xscale="log")
 
 
 def _lengths(plot: Any, results: Results) -> None:

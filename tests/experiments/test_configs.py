@@ -47,6 +47,7 @@ def test_a_variant_that_has_a_preset_is_that_preset(variant, paper, preset):
         ("output", dict.fromkeys(["tag", "shape", "gazetteer"], ("target", 1))),
         ("no-tag", dict.fromkeys(["shape", "gazetteer"], ("both", 1))),
         ("dep", dict.fromkeys(["tag", "shape", "gazetteer", "dep"], ("both", 1))),
+        ("all-0.1", dict.fromkeys(["tag", "shape", "gazetteer"], ("both", 0.1))),
         ("shape-10", {"tag": ("both", 1), "shape": ("both", 10), "gazetteer": ("both", 1)}),
     ],
 )
@@ -66,6 +67,7 @@ def test_variants_about_english_features_are_known_to_be_missing_elsewhere():
         "dep",
     ]
     assert not any(missing_feature(one, "en") for one in variants)
+    assert not missing_feature(VARIANTS["all-0.1"], "da")
 
 
 def test_every_change_to_a_run_changes_its_hashes(tmp_path):
