@@ -37,7 +37,7 @@ class TrainingJob:
     dev: Path | None
     read_options: ReadOptions
     lang: str
-    preset: str
+    preset: str | None
     vectors: str | None
     steps: int | None
     seed: int
@@ -50,16 +50,15 @@ class TrainingJob:
         output = self.output
         check_output(output, inputs=filter(None, [self.data, self.dev]), overwrite=self.overwrite)
         nlp = blank_pipeline(self.lang)
-        config, notes = presets.load_preset(self.preset, self.lang)
         vectors = presets.find_vectors(self.vectors, self.lang)
+        preset = self.preset or presets.default_preset(self.lang, has_vectors=vectors is not None)
+        config, notes = presets.load_preset(preset, self.lang)
         gold, dev = self._read_checked(nlp, vectors)
         train = extend(gold)
         if vectors is None:
             notes.append("With word vectors (--vectors) the model would be far more accurate.")
         notes.append(presets.fit_to_corpus(config, presets.measure(train), steps=self.steps))
-        typer.echo(
-            "\n".join([f"Preset: {self.preset}. Word vectors: {vectors or 'none'}.", *notes])
-        )
+        typer.echo("\n".join([f"Preset: {preset}. Word vectors: {vectors or 'none'}.", *notes]))
 
         config["system"]["seed"] = self.seed
         config["paths"].update(

@@ -16,7 +16,10 @@ def train(
     data: Annotated[Path, typer.Argument(metavar="FILE", help="An annotation file or folder.")],
     output: options.OutputFolder,
     dev: options.Dev = None,
-    preset: options.Preset = "crfae",
+    preset: Annotated[
+        str | None,
+        typer.Option(help="If left out, baseline for English with word vectors, or else crfae."),
+    ] = None,
     vectors: options.Vectors = None,
     steps: options.Steps = None,
     seed: options.Seed = 0,

@@ -31,6 +31,11 @@ def preset_text(name: str) -> str:
     return (resources.files("spacy_crfae.configs") / f"{name}.cfg").read_text(encoding="utf-8")
 
 
+def default_preset(lang: str, *, has_vectors: bool) -> str:
+    """Hand-crafted features pay where vectors are lacking. Only English has been compared."""
+    return "baseline" if has_vectors and lang == "en" else "crfae"
+
+
 def load_preset(name: str, lang: str = "en") -> tuple[Config, list[str]]:
     """The preset, less what the language or the installed data rule out, and a note of each."""
     config = util.load_config_from_str(preset_text(name), interpolate=False)

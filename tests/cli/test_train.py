@@ -70,6 +70,26 @@ def test_another_language_gets_no_english_features(crfae, columns, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("options", "preset", "features"),
+    [
+        ([], "baseline", set()),
+        (["--lang", "da"], "crfae", {"shape"}),
+        (["--preset", "crfae"], "crfae", {"tag", "shape", "gazetteer"}),
+    ],
+)
+def test_with_vectors_english_gets_the_baseline_unless_told_otherwise(
+    crfae, columns, tmp_path, options, preset, features
+):
+    data, vectors, out = tmp_path / "data.conll", tmp_path / "vectors.txt", tmp_path / "out"
+    data.write_text(columns(20))
+    words = sorted({line.split()[0] for line in columns(20).splitlines() if line.strip()})
+    vectors.write_text("".join(f"{word} {i % 3} {i % 5}\n" for i, word in enumerate(words)))
+    result = crfae("train", data, "-o", out, "--steps", 1, "--vectors", vectors, *options)
+    assert f"Preset: {preset}." in result.output
+    assert set(spacy.load(out / "model-best").get_pipe("crfae_ner").features) == features
+
+
+@pytest.mark.parametrize(
     ("content", "options", "message"),
     [
         ("we\tO\nrow\tO\n", [], "would ruin training"),
