@@ -36,7 +36,7 @@ def test_vectors_keep_their_direction_at_one_length(load):
         ("\ufeff" + GLOVE.replace("\n", " \r\n") + "\r\n", "v.txt"),
         ("3 2\n" + GLOVE, "v.vec"),
         ("the\t1\t-1\nOslo\t3e0\t4.0\nNew York\t0\t2", "v.tsv"),
-        (gzip.compress(GLOVE.encode()), "v.txt.gz"),
+        (gzip.compress(GLOVE.encode(), mtime=0), "v.txt.gz"),
     ],
 )
 def test_files_as_people_have_them(load, content, name):
