@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import spacy
+import srsly
 
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.corpus.reading import read_docs
@@ -33,6 +34,13 @@ def record_run(
     )
     record.write(RESULTS / corpus / f"{variant}-{seed}.json")
     print(f"Recorded {variant} on {corpus}, with test F1 {100 * record.test_f:.2f}")
+
+
+def write_study(name: str, figures: dict[str, Any]) -> None:
+    """Save figures that are not those of one training run."""
+    with atomic_output(RESULTS / "studies" / f"{name}.json") as draft:
+        srsly.write_json(draft, {"format": 1, **figures})
+    print(f"Recorded {name}: {figures}")
 
 
 def read_records(folder: Path) -> list[RunRecord]:

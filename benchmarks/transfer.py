@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from spacy.language import Language
 from spacy.scorer import PRFScore
 
 from spacy_crfae.corpus.readers import make_example
@@ -18,16 +19,15 @@ def main(
 ) -> None:
     renamed = dict(pair.split("=") for pair in labels.split(","))
     for model in models:
-        nlp, score = load_pipeline(model), PRFScore()
-        gold = list(read_docs(data, nlp))
-        docs = nlp.pipe(make_example(nlp, doc).predicted for doc in gold)
-        for doc, reference in zip(docs, gold, strict=True):
-            score.score_set(
-                {(e.start, e.end, e.label_) for e in doc.ents if e.label_ in renamed.values()},
-                {
-                    (e.start, e.end, renamed[e.label_])
-                    for e in reference.ents
-                    if e.label_ in renamed
-                },
-            )
-        print(f"{model}: {100 * score.fscore:.2f}")
+        print(f"{model}: {100 * shared_label_f(load_pipeline(model), data, renamed):.2f}")
+
+
+def shared_label_f(nlp: Language, data: Path, renamed: dict[str, str]) -> float:
+    score, gold = PRFScore(), list(read_docs(data, nlp))
+    docs = nlp.pipe(make_example(nlp, doc).predicted for doc in gold)
+    for doc, reference in zip(docs, gold, strict=True):
+        score.score_set(
+            {(e.start, e.end, e.label_) for e in doc.ents if e.label_ in renamed.values()},
+            {(e.start, e.end, renamed[e.label_]) for e in reference.ents if e.label_ in renamed},
+        )
+    return score.fscore

@@ -15,7 +15,7 @@ import typer
 ROOT = Path(__file__).resolve().parents[1]
 # What only training, reports and experiments need, and the extras that would bring it back.
 _LEFT_OUT = re.compile(
-    r"^(Requires-Dist: (torch|scipy|seqeval|matplotlib)\b.*"
+    r"^(Requires-Dist: (torch|scikit-learn|scipy|seqeval|matplotlib)\b.*"
     r"|Provides-Extra: (pretrained|transformers|test)"
     r'|Requires-Dist: .*extra == "(pretrained|transformers|test)")\n',
     re.MULTILINE,

@@ -9,6 +9,7 @@ from extra_text import FILES, fetch_text
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.cli.group import reporting_errors
 from spacy_crfae.cli.read_options import blank_pipeline
+from spacy_crfae.corpus.raw_text import read_texts
 from spacy_crfae.corpus.reading import read_docs, write_docs
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import load_pipeline
@@ -16,7 +17,6 @@ from spacy_crfae.workflow.distilling import add_labelled_text
 from spacy_crfae.workflow.job import TrainingJob
 from spacy_crfae.workflow.output import DEV, METRICS, MODEL, TRAIN
 from spacy_crfae.workflow.presets import PresetOptions, preset_text
-from spacy_crfae.workflow.raw_text import read_texts
 
 
 @reporting_errors

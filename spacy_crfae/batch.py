@@ -50,17 +50,28 @@ class Batch:
         offsets = np.append(0, self.lengths.cumsum())
         for first, last in pairwise([*self.chunk_starts, len(self.lengths)]):
             tokens = slice(offsets[first], offsets[last])
-            examples, word_numbers = group(self.word_numbers[tokens])
-            yield Batch(
-                lengths=self.lengths[first:last],
-                chunk_starts=self.chunk_starts[:1],
-                words=self.words.select(self.word_numbers[tokens][examples]),
-                word_numbers=word_numbers,
-                features={name: values[tokens] for name, values in self.features.items()},
-                pool_groups=self.pool_groups[tokens] - offsets[first],
-                sources=self.sources[tokens],
-                is_scored=self.is_scored[tokens],
-            )
+            groups = self.pool_groups[tokens] - offsets[first]
+            yield self._part(self.lengths[first:last], tokens, groups)
+
+    def covering(self, is_wanted: np.ndarray) -> "Batch":
+        """The sequences of some whole segments, whose tokens are flagged by place in the text."""
+        tokens = is_wanted[self.sources]
+        examples, groups = group(self.pool_groups[tokens])
+        lengths = self.lengths[tokens[first_indices(self.lengths)]]
+        return self._part(lengths, tokens, examples[groups])
+
+    def _part(self, lengths: np.ndarray, tokens: slice | np.ndarray, groups: np.ndarray) -> "Batch":
+        examples, word_numbers = group(self.word_numbers[tokens])
+        return Batch(
+            lengths=lengths,
+            chunk_starts=self.chunk_starts[:1],
+            words=self.words.select(self.word_numbers[tokens][examples]),
+            word_numbers=word_numbers,
+            features={name: values[tokens] for name, values in self.features.items()},
+            pool_groups=groups,
+            sources=self.sources[tokens],
+            is_scored=self.is_scored[tokens],
+        )
 
 
 @dataclass(frozen=True)

@@ -16,3 +16,8 @@ def digest_path(path: Path) -> str:
     """Hash the contents of a file, or of all the files in a folder."""
     files = filter(Path.is_file, [path, *sorted(path.rglob("*"))])
     return hashlib.sha256(b"".join(map(digest_file, files))).hexdigest()
+
+
+def text_key(text: str) -> bytes:
+    """A short digest that is the same however the text is spaced or tokenised."""
+    return hashlib.blake2b("".join(text.split()).encode(), digest_size=8).digest()

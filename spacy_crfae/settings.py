@@ -36,6 +36,7 @@ class NetworkSettings:
     edge_transitions: bool
     pooling_width: int
     reconstruction_loss: ReconstructionLoss = "softmax"
+    from_context: frozenset[str] = frozenset()  # the targets that are recovered without their token
     similarity: SimilaritySettings | None = None
 
 

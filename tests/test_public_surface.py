@@ -8,7 +8,7 @@ import spacy
 
 import spacy_crfae
 
-FEATURE = "role weight width"
+FEATURE = "role weight width from_context"
 REGISTERED = {
     ("architectures", "BiLSTMCRF"): "width forget_bias word_width word_dropout fine_tune_vectors "
     "recase char_width char_filters char_relu char_dropout max_characters locked_dropout "
@@ -20,9 +20,9 @@ REGISTERED = {
     ("misc", "ExtensionFeature"): f"{FEATURE} min_count name",
     ("misc", "FunctionFeature"): f"{FEATURE} min_count function",
     ("misc", "GapFeature"): f"{FEATURE} min_count",
-    ("misc", "GazetteerFeature"): f"{FEATURE} builtin lists patterns match_weight",
+    ("misc", "GazetteerFeature"): f"{FEATURE} builtin lists patterns match_weight dropout",
     ("readers", "Corpus"): "path format word_column tag_column labels encoding strict limit "
-    "max_length retokenize gold_sentences augmenter map_labels",
+    "max_length retokenize gold_sentences augmenter map_labels raw_text",
     ("callbacks", "DecayPerEpoch"): "factor every",
     ("optimizers", "SGD"): "learn_rate momentum grad_clip L2 use_averages",
 }
@@ -50,6 +50,9 @@ def test_factory_settings():
         "incorrect_spans_key": None,
         "join_sentences": 0.25,
         "mixed_precision": False,
+        "vary_case": 0.0,
+        "self_training": False,
+        "soft_spans_key": None,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     }
     ner = spacy.blank("en").get_factory_meta("ner")
@@ -67,7 +70,7 @@ def test_component_methods_and_properties():
         **dict.fromkeys(["labels", "label_data", "features", "temperature", "is_resizable"]),
         "add_label": "label",
         "add_gazetteer_entries": "patterns feature",
-        "initialize": "get_examples nlp labels vectors vector_width vector_rows vectors_mb",
+        "initialize": "get_examples nlp labels vectors vector_width vector_rows vectors_mb base",
         "predict": "docs",
         "set_annotations": "docs scores",
         "update": "examples drop sgd losses",

@@ -20,7 +20,7 @@ from tqdm import tqdm
 
 from pipelines.recipe.text import Text, from_offsets
 from spacy_crfae.atomic import atomic_output
-from spacy_crfae.workflow.raw_text import read_texts
+from spacy_crfae.corpus.raw_text import read_texts
 
 FORMAT = 1
 _CHARACTERS_A_PART = 500_000

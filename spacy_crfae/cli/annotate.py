@@ -7,13 +7,21 @@ import typer
 
 from spacy_crfae.atomic import protect_inputs
 from spacy_crfae.cli.group import command
-from spacy_crfae.cli.options import Code, GpuId, Model, ModelLang, Ray, Workers
+from spacy_crfae.cli.options import (
+    Code,
+    GpuId,
+    InputFormat,
+    Model,
+    ModelLang,
+    Ray,
+    Workers,
+    check_input_format,
+)
 from spacy_crfae.corpus.options import ReadOptions
 from spacy_crfae.errors import InputError
 
 _SOME_REJECTED = 3
 _SUFFIXES = {"jsonl": "jsonl", "parquet": "parquet", "docbin": "spacy", "spacy": "spacy"}
-_INPUT_FORMATS = ("jsonl", "text", "csv", "tsv", "parquet")
 
 
 @command("annotate")
@@ -32,10 +40,7 @@ def annotate(
     workers: Workers = None,
     ray: Ray = None,
     gpu_id: GpuId = -1,
-    input_format: Annotated[
-        str | None,
-        typer.Option(help=f"One of {', '.join(_INPUT_FORMATS)}. By default, each file's suffix."),
-    ] = None,
+    input_format: InputFormat = None,
     encoding: Annotated[str, typer.Option(help="The text encoding of the input.")] = "utf-8",
     part_size: Annotated[
         int, typer.Option(min=1, help="About how many characters of input make one part.")
@@ -50,8 +55,7 @@ def annotate(
 
     if format not in _SUFFIXES:
         raise InputError(f"--format must be jsonl, parquet or docbin; got '{format}'.")
-    if input_format not in (None, *_INPUT_FORMATS):
-        raise InputError(f"--input-format must be one of {', '.join(_INPUT_FORMATS)}.")
+    check_input_format(input_format)
     folder = OutputFolder(output.absolute(), _SUFFIXES[format])
     protect_inputs(folder.rejects_path, [source])
     summary = Job(

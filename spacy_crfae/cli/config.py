@@ -31,6 +31,9 @@ def config(
         Path | None, typer.Option(help="A training corpus, to fit the number of steps to.")
     ] = None,
     steps: Steps = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="A crfae_ner pipeline to start from.")
+    ] = None,
     lang: Lang = "en",
     *,
     read_options: ReadOptions,
@@ -38,11 +41,15 @@ def config(
     """Write out a preset: a config for `spacy train`."""
     from spacy_crfae.corpus.report import Report
     from spacy_crfae.workflow import presets
+    from spacy_crfae.workflow.bases import find_base, start_from
 
     if steps and not train:
         raise InputError("--steps needs --train. Or pass --training.max_steps to `spacy train`.")
     nlp = blank_pipeline(lang)
     adapted, notes = presets.load_preset(preset, lang)
+    if found := find_base(base, lang, may_default=False):
+        start_from(adapted, found, takes_model=False)
+        notes.append(f"Training starts from {found}.")
     if train:
         size = presets.measure(read_with_progress(train, nlp, read_options, Report()))
         notes.append(presets.fit_to_corpus(adapted, size, steps=steps))

@@ -44,11 +44,11 @@ def distill(
     read_options: ReadOptions,
 ) -> None:
     """Train a small model on raw text that a larger one labels, and on any gold data."""
+    from spacy_crfae.corpus.raw_text import read_texts
     from spacy_crfae.evaluation.loading import load_pipeline
     from spacy_crfae.workflow.distilling import add_labelled_text, label_alone
     from spacy_crfae.workflow.job import TrainingJob
     from spacy_crfae.workflow.presets import PresetOptions, find_vectors
-    from spacy_crfae.workflow.raw_text import read_texts
 
     check_output(output, overwrite=overwrite)
     texts = read_texts(text, read_options.encoding)

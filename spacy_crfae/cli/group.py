@@ -24,7 +24,17 @@ spacy_app.add_typer(app, name="crfae")
 # A command writes to the parameters with these names, and reads its other `Path` parameters.
 _OUTPUTS = ("output", "labelled")
 # These parameters are inputs too. They are strings, because they may name an installed package.
-_SOURCES = ("compare", "encoder", "model", "models", "rival", "sources", "teacher", "vectors")
+_SOURCES = (
+    "base",
+    "compare",
+    "encoder",
+    "model",
+    "models",
+    "rival",
+    "sources",
+    "teacher",
+    "vectors",
+)
 
 Command = Callable[..., None]
 

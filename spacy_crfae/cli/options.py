@@ -6,6 +6,16 @@ from typing import Annotated
 
 import typer
 
+from spacy_crfae.errors import InputError
+
+TOOLS = "The annotation tool: prodigy, label-studio or doccano."
+_INPUT_FORMATS = ("jsonl", "text", "csv", "tsv", "parquet")
+
+
+def check_input_format(name: str | None) -> None:
+    if name not in (None, *_INPUT_FORMATS):
+        raise InputError(f"--input-format must be one of {', '.join(_INPUT_FORMATS)}.")
+
 
 def _positive(number: float | None) -> float | None:
     if number is not None and not 0 < number < math.inf:
@@ -40,9 +50,21 @@ Vectors = Annotated[
     str | None,
     typer.Option(
         metavar="SOURCE",
-        help="A spaCy pipeline or a file of word vectors, or 'none'. By default, the language's "
-        "largest installed pipeline.",
+        help="A spaCy pipeline or a file of word vectors, or 'none'. By default, those of the "
+        "base, or else of the language's largest installed pipeline.",
     ),
+]
+Base = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MODEL",
+        help="A crfae_ner pipeline to start from, or 'none'. By default en_crfae_core, if it is "
+        "installed and neither --preset nor --vectors is given.",
+    ),
+]
+Preset = Annotated[
+    str | None,
+    typer.Option(help="By default the base's own architecture or, without a base, crfae."),
 ]
 VectorsMb = Annotated[
     float | None,
@@ -55,6 +77,10 @@ ModelLang = Annotated[
         help="The text's language. It must be the pipeline's, whose tokenizer is used.",
         rich_help_panel="Reading",
     ),
+]
+InputFormat = Annotated[
+    str | None,
+    typer.Option(help=f"One of {', '.join(_INPUT_FORMATS)}. By default, each file's suffix."),
 ]
 Workers = Annotated[
     int | None,

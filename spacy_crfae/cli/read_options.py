@@ -10,6 +10,7 @@ import spacy
 import typer
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from spacy_crfae.corpus.options import FORMATS, ReadOptions
 from spacy_crfae.errors import InputError
@@ -87,9 +88,9 @@ def with_read_options(function: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def blank_pipeline(lang: str) -> Language:
+def blank_pipeline(lang: str, vocab: Vocab | bool = True) -> Language:
     try:
-        return spacy.blank(lang)
+        return spacy.blank(lang, vocab=vocab)
     except (ImportError, AttributeError, ValueError, TypeError) as error:
         raise InputError(
             f"--lang {lang} cannot be used. Give a language code such as en or de, or xx for any "

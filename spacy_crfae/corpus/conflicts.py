@@ -16,7 +16,7 @@ def find_conflicts(docs: Sequence[Doc]) -> list[tuple[str, Counter[str]]]:
     for doc in docs:
         for entity in doc.ents:
             labels[tuple(token.text for token in entity)][entity.label_] += 1
-    for phrase, count in _count_unlabelled(docs, set(labels)).items():
+    for phrase, count in count_unlabelled(docs, set(labels)).items():
         # A word that is seldom a name, such as "May", is not a name that was missed.
         if count <= labels[phrase].total():
             labels[phrase][UNLABELLED] = count
@@ -24,7 +24,7 @@ def find_conflicts(docs: Sequence[Doc]) -> list[tuple[str, Counter[str]]]:
     return sorted(conflicts, key=lambda item: max(item[1].values()) - item[1].total())
 
 
-def _count_unlabelled(
+def count_unlabelled(
     docs: Sequence[Doc], phrases: set[tuple[str, ...]]
 ) -> Counter[tuple[str, ...]]:
     lengths = defaultdict(set)

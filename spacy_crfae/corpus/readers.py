@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import logger
 
+from spacy_crfae.corpus.raw_text import read_raw_docs
 from spacy_crfae.corpus.reading import ReadOptions, Report, read_docs
 from spacy_crfae.corpus.splitting import copy_words, split_doc
 from spacy_crfae.errors import InputError
@@ -33,6 +34,7 @@ def create_corpus(
     gold_sentences: bool = False,
     augmenter: Callable | None = None,
     map_labels: dict[str, str] | None = None,
+    raw_text: Path | None = None,
 ) -> Callable[[Language], Iterable[Example]]:
     if not 0 <= retokenize <= 1:
         raise InputError(f"retokenize is a share of the documents, from 0 to 1, not {retokenize}.")
@@ -49,6 +51,7 @@ def create_corpus(
         retokenize=retokenize,
         gold_sentences=gold_sentences,
         augmenter=augmenter,
+        raw_text=Path(raw_text) if raw_text else None,
     )
 
 
@@ -75,9 +78,18 @@ class Corpus:
     retokenize: float
     gold_sentences: bool
     augmenter: Augmenter | None
+    raw_text: Path | None = None
     _has_logged_repairs: bool = False
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
+        if self.raw_text is None:
+            return self._annotated(nlp)
+        annotated = list(self._annotated(nlp))
+        docs = read_raw_docs(self.raw_text, nlp, self.options.encoding)
+        pieces = (piece for doc in docs for piece in split_doc(doc, self.max_length))
+        return _interleave(annotated, [make_example(nlp, piece) for piece in pieces])
+
+    def _annotated(self, nlp: Language) -> Iterator[Example]:
         for index, reference in enumerate(self._references(nlp)):
             example = make_example(
                 nlp,
@@ -100,3 +112,14 @@ class Corpus:
         if report.repairs and not self._has_logged_repairs:
             logger.warning("\n".join(report.repair_lines()))
             self._has_logged_repairs = True
+
+
+def _interleave(annotated: list[Example], raw: list[Example]) -> Iterator[Example]:
+    """Repeat the annotated examples until they are about half of the words, and spread both out.
+
+    spaCy shuffles them anyway, unless it streams the corpus.
+    """
+    copies = round(sum(map(len, raw)) / max(sum(map(len, annotated)), 1))
+    streams = annotated * max(copies, 1), raw
+    placed = [(i / len(stream), example) for stream in streams for i, example in enumerate(stream)]
+    return (example for _, example in sorted(placed, key=lambda pair: pair[0]))

@@ -5,10 +5,13 @@ import itertools
 from typing import Any
 
 import numpy
-from spacy.tokens import Doc, Span
+from spacy.attrs import ORTH, SPACY
+from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
 from spacy_crfae.corpus.records import ENTITY_ATTRIBUTES
+
+_SPELLING: list[Any] = [ORTH, SPACY]
 
 
 def split_doc(doc: Doc, max_length: int) -> list[Doc]:
@@ -28,15 +31,21 @@ def split_doc(doc: Doc, max_length: int) -> list[Doc]:
         for start, end in itertools.pairwise(bounds)
     ]
     for key, group in doc.spans.items():
+        scores = group.attrs.get("scores")
+        has_scores = scores is not None and len(scores) == len(group)
         for piece in pieces:
-            piece.spans[key] = []
-        for span in group:
+            piece.spans[key] = SpanGroup(
+                piece, name=key, attrs={"scores": []} if has_scores else {}
+            )
+        for number, span in enumerate(group):
             index = min(bisect.bisect_right(bounds, span.start), len(pieces)) - 1
             piece, offset = pieces[index], bounds[index]
             moved = Span(
                 piece, span.start - offset, span.end - offset, span.label, kb_id=span.kb_id
             )
             piece.spans[key].append(moved)
+            if has_scores:
+                piece.spans[key].attrs["scores"].append(scores[number])
     return pieces
 
 
@@ -44,9 +53,10 @@ def copy_words(
     doc: Doc, start: int = 0, end: int | None = None, *, vocab: Vocab | None = None
 ) -> Doc:
     """Make a new Doc with these words and their spacing, and no annotation."""
-    tokens = doc[start:end]
-    words = [token.text for token in tokens]
-    spaces = [bool(token.whitespace_) for token in tokens]
+    part: Any = doc if start == 0 and end is None else doc[start:end]
+    columns = part.to_array(_SPELLING)
+    words = [doc.vocab.strings[key] for key in columns[:, 0].tolist()]
+    spaces = (columns[:, 1] > 0).tolist()
     copy = Doc(doc.vocab if vocab is None else vocab, words=words, spaces=spaces)
     copy.has_unknown_spaces = doc.has_unknown_spaces
     return copy

@@ -85,7 +85,14 @@ def batches_for(
     component: CRFAEEntityRecognizer, nlp: Language, docs: list[Doc]
 ) -> Iterator[list[Doc]]:
     """Batch the Docs in order, as the component would receive them from the ones before it."""
-    later = list(itertools.dropwhile(lambda name: name != component.name, nlp.pipe_names))
-    prepared: Iterable[Doc] = nlp.pipe(docs, disable=later)
+    prepared = up_to(component, nlp, docs)
     progress = tqdm(prepared, total=len(docs), unit=" docs", disable=None, leave=False)
     return minibatch(progress, nlp.batch_size)
+
+
+def up_to(
+    component: CRFAEEntityRecognizer, nlp: Language, texts: Iterable[str | Doc]
+) -> Iterator[Doc]:
+    """Run only the components that come before this one."""
+    later = list(itertools.dropwhile(lambda name: name != component.name, nlp.pipe_names))
+    return nlp.pipe(texts, disable=later)

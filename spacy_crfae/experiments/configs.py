@@ -1,5 +1,7 @@
 """A variant's training config, put together from the presets' parts."""
 
+import functools
+import operator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +11,17 @@ from spacy_crfae.corpus.report import Counts
 from spacy_crfae.errors import InputError
 from spacy_crfae.experiments.plans import EVERY_FEATURE, WU, XIAO, Variant
 from spacy_crfae.workflow.presets import fit_to_corpus, load_preset
+
+# The presets have these, and neither paper does. Finished runs are known by a hash without them.
+_LEFT_OUT = (
+    "paths.raw_text",
+    "paths.base",
+    "corpora.train.raw_text",
+    "components.crfae_ner.soft_spans_key",
+    "components.crfae_ner.self_training",
+    "components.crfae_ner.vary_case",
+    "initialize.components.crfae_ner.base",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +69,7 @@ def make_config(variant: Variant, recipe: Recipe, size: Counts) -> Config:
     _source_components(config, features, lang)
     fit_to_corpus(config, size, steps=recipe.steps)
     for name, value in recipe.overrides.items():
-        _override(config, name, value)
+        override(config, name, value)
     return config
 
 
@@ -66,7 +79,7 @@ def _features(variant: Variant, features: dict[str, Any]) -> dict[str, Any]:
     swept, weight = variant.weight or (EVERY_FEATURE, 1.0)
     return {
         name: {
-            **feature,
+            **{key: value for key, value in feature.items() if key != "from_context"},
             "role": variant.role,
             "weight": weight if swept in (name, EVERY_FEATURE) else 1.0,
         }
@@ -93,7 +106,7 @@ def _source_components(config: Config, features: dict[str, Any], lang: str) -> N
         training["score_weights"].update(dict.fromkeys(["dep_uas", "dep_las", "sents_f"]))
 
 
-def _override(config: Config, name: str, value: Any) -> None:
+def override(config: Config, name: str, value: Any) -> None:
     *sections, key = name.split(".")
     section: Any = config
     for part in sections:
@@ -104,7 +117,11 @@ def _override(config: Config, name: str, value: Any) -> None:
 
 
 def _preset(name: str, lang: str) -> Config:
-    return load_preset(name, lang)[0]
+    config, _ = load_preset(name, lang)
+    for dotted in _LEFT_OUT:
+        *sections, key = dotted.split(".")
+        del functools.reduce(operator.getitem, sections, config)[key]
+    return config
 
 
 def _model(config: Config) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from spacy_crfae.batch import Batch
 from spacy_crfae.errors import InputError
-from spacy_crfae.features.gazetteer import Gazetteer
+from spacy_crfae.features.gazetteer import Gazetteer, drop_matches
 from spacy_crfae.features.kinds import DEFAULT_FEATURES, Feature, GazetteerFeature, ValueFeature
 from spacy_crfae.features.layout import distinct_words, lay_out
 from spacy_crfae.features.passage import Passage
@@ -34,20 +34,27 @@ class Extractor:
         chosen = {name: self.available[name] for name in self.tables}
         return {name: f for name, f in chosen.items() if training or f.role != "target"}
 
-    def fit(self, names: list[str], passages: list[Passage], *, is_sample: bool) -> None:
+    def fit(
+        self,
+        names: list[str],
+        passages: list[Passage],
+        *,
+        is_sample: bool,
+        base: "Extractor | None" = None,
+    ) -> None:
         """With `is_sample`, the passages are too few to show all values that training will meet."""
         self.tables = {}
         for name in names:
-            feature = self.available[name]
+            feature, inherited = self.available[name], base and base.tables.get(name)
             if isinstance(feature, GazetteerFeature):
-                self.tables[name] = feature.load()
+                self.tables[name] = feature.load(inherited)
             elif isinstance(feature, ValueFeature):
                 self.tables[name] = ValueTable.fit(
                     [feature.read(passage) for passage in passages],
                     min_count=feature.min_count,
                     max_known=_MAX_VALUES,
                     spare=_SPARE_VALUES if is_sample else 1,
-                )
+                ).including(inherited)
 
     def needs_passages(self, *, training: bool) -> bool:
         """Whether a feature reads more than the words themselves."""
@@ -69,6 +76,8 @@ class Extractor:
             if isinstance(table, Gazetteer):
                 plain = [passage.plain for passage in passages]
                 values[name] = table.classify(words.spellings.tolist(), word_numbers, starts, plain)
+                if training and isinstance(feature, GazetteerFeature) and feature.dropout:
+                    values[name] = drop_matches(values[name], feature.dropout)
             elif isinstance(feature, ValueFeature):
                 values[name] = table.rows(
                     np.concatenate([feature.read(passage) for passage in passages])

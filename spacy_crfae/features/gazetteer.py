@@ -19,6 +19,7 @@ from spacy.strings import hash_string  # type: ignore[attr-defined]
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from spacy_crfae.batch import changes
 from spacy_crfae.errors import InputError
 
 MAX_LABELS = 64  # a key's labels are the bits of one integer
@@ -139,6 +140,12 @@ class Gazetteer:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(replace(self))  # the fields, without the matcher
+
+
+def drop_matches(classes: np.ndarray, share: float) -> np.ndarray:
+    """Erase about this share of the matches, each as a whole."""
+    matches = changes(classes).cumsum() - 1
+    return np.where(np.random.random(matches[-1] + 1)[matches] < share, NO_MATCH, classes)
 
 
 def _prefix_keys(text: str) -> list[int]:

@@ -27,6 +27,7 @@ class Feature:
     role: Literal["input", "target", "both"] = "both"
     weight: float = 1.0
     width: int = 20
+    from_context: bool = False
 
     def __post_init__(self) -> None:
         if self.weight < 0 or self.width < 0:
@@ -158,15 +159,23 @@ class GazetteerFeature(Feature):
     lists: dict[str, str] | None = None
     patterns: str | None = None
     match_weight: float = 6.0
+    dropout: float = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (self.builtin or self.lists or self.patterns):
-            raise InputError("A gazetteer needs `builtin = true`, `lists` or `patterns`.")
+        if not 0 <= self.dropout < 1:
+            raise InputError(f"A gazetteer's `dropout` must be from 0 to below 1: {self.dropout}.")
         if self.match_weight <= 0:
             raise InputError(f"`match_weight` must be above 0; got {self.match_weight}.")
 
-    def load(self) -> Gazetteer:
+    def load(self, inherited: object = None) -> Gazetteer:
+        """With no source of its own, it takes the gazetteer that a base has under its name."""
+        if not (self.builtin or self.lists or self.patterns):
+            if isinstance(inherited, Gazetteer):
+                return inherited
+            raise gazetteer_sources.GazetteerError(
+                "A gazetteer needs `builtin = true`, `lists` or `patterns`."
+            )
         gazetteer = gazetteer_sources.builtin_gazetteer() if self.builtin else Gazetteer(labels=())
         for label, path in (self.lists or {}).items():
             entries = gazetteer_sources.read_word_list(Path(path), label)
@@ -177,12 +186,13 @@ class GazetteerFeature(Feature):
         return gazetteer
 
 
+_AS_IN_THE_PRESET: dict[str, Any] = {"weight": 0.2, "from_context": True}
 # What a component with no configured features chooses from. The names are saved.
 DEFAULT_FEATURES: dict[str, Feature] = {
-    "tag": AttributeFeature(attr="TAG"),
-    "pos": AttributeFeature(attr="POS"),
-    "shape": AttributeFeature(attr="SHAPE", min_count=10),
-    "gazetteer": GazetteerFeature(builtin=True),
+    "tag": AttributeFeature(attr="TAG", **_AS_IN_THE_PRESET),
+    "pos": AttributeFeature(attr="POS", **_AS_IN_THE_PRESET),
+    "shape": AttributeFeature(attr="SHAPE", min_count=10, **_AS_IN_THE_PRESET),
+    "gazetteer": GazetteerFeature(builtin=True, **_AS_IN_THE_PRESET),
 }
 
 

@@ -26,7 +26,12 @@ class Lexicon:
         self.vectors: VectorTable | HostVectors | None = None
 
     def fit(
-        self, passages: list[Passage], vectors: VectorTable | HostVectors | None, *, is_sample: bool
+        self,
+        passages: list[Passage],
+        vectors: VectorTable | HostVectors | None,
+        *,
+        is_sample: bool,
+        base: "Lexicon | None" = None,
     ) -> None:
         self.vectors, self.words = vectors, None
         if vectors is None or self.fine_tune_vectors:
@@ -35,7 +40,7 @@ class Lexicon:
                 min_count=2,
                 max_known=_MAX_WORDS,
                 spare=_SPARE_WORDS if is_sample else 1,
-            )
+            ).including(base and base.words)
 
     def look_up(self, words: Words, *, vocab: Vocab) -> WordInputs:
         spellings = words.spellings.tolist()

@@ -21,6 +21,12 @@ class ValueTable:
         commonest = np.argsort(-counts, kind="stable")[:max_known]
         return cls(known=np.sort(distinct[commonest[counts[commonest] >= min_count]]), spare=spare)
 
+    def including(self, other: object) -> "ValueTable":
+        """Add the values that a base's table knows, if `other` is one."""
+        if not isinstance(other, ValueTable):
+            return self
+        return ValueTable(known=np.union1d(self.known, other.known), spare=self.spare)
+
     def __len__(self) -> int:
         return self.spare + len(self.known)
 

@@ -11,7 +11,7 @@ from thinc.api import Model
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.extract import Extractor
-from spacy_crfae.features.kinds import Feature
+from spacy_crfae.features.kinds import DEFAULT_FEATURES, Feature
 from spacy_crfae.features.lexicon import Lexicon
 from spacy_crfae.model.layer import create_layer, get_extractor, get_lexicon, get_shim
 from spacy_crfae.settings import (
@@ -81,7 +81,9 @@ def build_crfae(
                     f"The feature '{name}' needs a line such as "
                     '@misc = "spacy-crfae.AttributeFeature.v1".'
                 )
-    model = _extend(base, reconstruction_loss=loss)
+    chosen = DEFAULT_FEATURES if features is None else features
+    from_context = frozenset(name for name, feature in chosen.items() if feature.from_context)
+    model = _extend(base, reconstruction_loss=loss, from_context=from_context)
     get_extractor(model).configured = features
     return model
 

@@ -68,6 +68,15 @@ def contextual_vectors(model: Model, tokens: Tokens, *, is_train: bool) -> tuple
     return rows[tokens.visible], backprop
 
 
+def has_frozen_encoder(model: Model) -> bool:
+    return any(layer.attrs.get("fine_tune") is False for layer in model.layers)
+
+
+def has_listener(model: Model) -> bool:
+    """A listener must be given the very Docs that the component before it has just encoded."""
+    return any(hasattr(layer, "upstream_name") for layer in model.walk())
+
+
 def get_shim(model: Model) -> NetworkShim:
     if not (model.shims and isinstance(shim := model.shims[0], NetworkShim)):
         raise ValueError(f"Expected one of the spacy-crfae architectures; got '{model.name}'.")

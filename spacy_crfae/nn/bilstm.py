@@ -14,17 +14,10 @@ from spacy_crfae.nn.precision import single_precision
 
 
 class BiLSTM(nn.Module):
-    """One layer. On the CPU a compiled kernel does the recurrence; elsewhere torch (cuDNN) does.
+    """One layer. On the CPU a compiled kernel does the recurrence; elsewhere torch (cuDNN) does."""
 
-    The first `frozen_width` input columns come from a fixed table, so the CPU path leaves out
-    their gradient, which is a quarter of its work.
-    """
-
-    def __init__(
-        self, *, input_width: int, width: int, forget_bias: float, frozen_width: int = 0
-    ) -> None:
+    def __init__(self, *, input_width: int, width: int, forget_bias: float) -> None:
         super().__init__()
-        self.frozen_width = frozen_width
         self.lstm = nn.LSTM(input_width, width, bidirectional=True)
         with torch.no_grad():
             for name, parameter in self.lstm.named_parameters():
@@ -36,14 +29,24 @@ class BiLSTM(nn.Module):
                     if name.startswith("bias_ih"):
                         parameter[width : 2 * width] = forget_bias
 
-    def forward(self, inputs: Tensor, lengths: np.ndarray, by_step: Tensor | None = None) -> Tensor:
-        """[tokens, input width] -> [tokens, 2 * width]. Passing `by_step` saves a transfer."""
+    def forward(
+        self,
+        inputs: Tensor,
+        lengths: np.ndarray,
+        by_step: Tensor | None = None,
+        *,
+        trained: range | None = None,
+    ) -> Tensor:
+        """[tokens, input width] -> [tokens, 2 * width]. Passing `by_step` saves a transfer.
+
+        On the CPU only the `trained` columns get a gradient, which spares a quarter of the work.
+        """
         # Autocast would give cuDNN float16, whose gradients underflow unless the loss is scaled.
         with single_precision(inputs):
             if not (inputs.is_cpu and kernels.compiled()):
                 return self.reference(inputs.float(), lengths, by_step)
-            parameters = self.joined_parameters()
-            return _CompiledBiLSTM.apply(inputs.float(), *parameters, lengths, self.frozen_width)
+            parameters, trained = self.joined_parameters(), trained or range(inputs.shape[1])
+            return _CompiledBiLSTM.apply(inputs.float(), *parameters, lengths, trained)
 
     def joined_parameters(self) -> tuple[Tensor, Tensor, Tensor]:
         """Input weights [2 * 4 * width, input width], state weights [2, 4 * width, width], bias"""
@@ -77,13 +80,13 @@ class _CompiledBiLSTM(torch.autograd.Function):
         state_weights: Tensor,  # [2, 4 * width, width]
         bias: Tensor,  # [2 * 4 * width]
         lengths: np.ndarray,
-        frozen_width: int,
+        trained: range,
     ) -> Tensor:
         gates = product(inputs, input_weights.T, bias).view(len(inputs), 2, -1)
         cells, states = (inputs.new_empty(len(inputs), 2, state_weights.shape[2]) for _ in "cs")
         _recur(gates, cells, states, state_weights.mT, lengths, backward=False)
         ctx.save_for_backward(inputs, input_weights, state_weights, gates, cells, states)
-        ctx.lengths, ctx.frozen_width = lengths, frozen_width
+        ctx.lengths, ctx.trained = lengths, trained
         return states.flatten(1)
 
     @staticmethod
@@ -104,8 +107,9 @@ class _CompiledBiLSTM(torch.autograd.Function):
             ]
         )
         d_gates = d_gates.flatten(1)
-        d_trained = product(d_gates, input_weights[:, ctx.frozen_width :])
-        d_inputs = nn.functional.pad(d_trained, (ctx.frozen_width, 0))
+        first, end = ctx.trained.start, ctx.trained.stop
+        d_trained = product(d_gates, input_weights[:, first:end])
+        d_inputs = nn.functional.pad(d_trained, (first, inputs.shape[1] - end))
         return d_inputs, product(d_gates.T, inputs), d_state_weights, d_gates.sum(0), None, None
 
 

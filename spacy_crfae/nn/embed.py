@@ -34,7 +34,12 @@ class Embed(nn.Module):
             }
         )
         self.width = sum(input_widths(settings, sizes))
-        self.frozen_width = 0 if sizes.n_words else sizes.vector_width
+        self._frozen_width = 0 if sizes.n_words else sizes.vector_width
+
+    def trained_columns(self, context: Tensor | None) -> range:
+        """The others come from a fixed table or a frozen encoder, and need no gradient."""
+        frozen_context = 0 if context is None or context.requires_grad else context.shape[1]
+        return range(self._frozen_width, self.width - frozen_context)
 
     def forward(self, batch: DeviceBatch, context: Tensor | None, *, dropout: float) -> Tensor:
         """-> [tokens, width]"""

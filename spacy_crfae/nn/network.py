@@ -35,10 +35,7 @@ class Encoder(nn.Module):
         self.locked_dropout = settings.locked_dropout
         self.embed = Embed(settings=settings, sizes=sizes)
         self.bilstm = BiLSTM(
-            input_width=self.embed.width,
-            width=settings.width,
-            forget_bias=settings.forget_bias,
-            frozen_width=self.embed.frozen_width,
+            input_width=self.embed.width, width=settings.width, forget_bias=settings.forget_bias
         )
         self.pooling = self.similarity = None
         if width := settings.pooling_width:
@@ -53,7 +50,8 @@ class Encoder(nn.Module):
         sequences = batch.sequences
         drop = Dropout(rate=dropout, locked=self.locked_dropout, sequences=sequences)
         inputs = drop(self.embed(batch, context, dropout=dropout))
-        states = drop(self.bilstm(inputs, sequences.lengths, sequences.by_step))
+        trained = self.embed.trained_columns(context)
+        states = drop(self.bilstm(inputs, sequences.lengths, sequences.by_step, trained=trained))
         parts, entity_logits = [states], None
         if self.pooling is not None:
             parts.append(self.pooling(states, batch.pool_groups))
@@ -71,7 +69,10 @@ class Network(nn.Module):
         self.settings = settings
         self.encoder = Encoder(settings=settings, sizes=sizes)
         self.reconstruction = Reconstruction(
-            width=2 * settings.width, targets=sizes.targets, loss=settings.reconstruction_loss
+            width=2 * settings.width,
+            targets=sizes.targets,
+            loss=settings.reconstruction_loss,
+            from_context=settings.from_context,
         )
         width, has_edges = encoder_width(settings), settings.edge_transitions
         self.chains = nn.ModuleList(

@@ -19,10 +19,11 @@ from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.gazetteer_sources import pattern_entry
 from spacy_crfae.libraries import require
-from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim
+from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim, has_listener
 from spacy_crfae.pipeline import fitting, spans, storage
+from spacy_crfae.pipeline.base import Base
 from spacy_crfae.pipeline.decode import Prediction, decode
-from spacy_crfae.pipeline.gold import GoldReader
+from spacy_crfae.pipeline.gold import GoldReader, GoldSettings
 from spacy_crfae.pipeline.prepare import prepare, prepare_examples
 from spacy_crfae.pipeline.requirements import declare_requirement
 from spacy_crfae.pipeline.score import Scores, score
@@ -51,9 +52,13 @@ class CRFAEEntityRecognizer(TrainablePipe):
         incorrect_spans_key: str | None = None,
         join_sentences: float = 0.25,
         mixed_precision: bool = False,
+        vary_case: float = 0.0,
+        self_training: bool = False,
+        soft_spans_key: str | None = None,
         scorer: Callable | None = get_ner_prf,
     ) -> None:
-        for setting, value in {"threshold": threshold, "join_sentences": join_sentences}.items():
+        shares = {"threshold": threshold, "join_sentences": join_sentences, "vary_case": vary_case}
+        for setting, value in shares.items():
             if not 0 <= value <= 1:
                 raise InputError(f"`{setting}` must be from 0 to 1; got {value}.")
         if not 0 < candidates_threshold <= 1:
@@ -74,6 +79,9 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.incorrect_spans_key = incorrect_spans_key
         self.join_sentences = join_sentences
         self.mixed_precision = mixed_precision
+        self.vary_case = vary_case
+        self.self_training = self_training
+        self.soft_spans_key = soft_spans_key
         self._upstream = Upstream(nlp, self)
         self._gold = GoldReader(spans.get_entities)
 
@@ -144,8 +152,9 @@ class CRFAEEntityRecognizer(TrainablePipe):
         vector_width: int | None = None,
         vector_rows: int | None = None,
         vectors_mb: float | None = None,
+        base: str | Path | None = None,
     ) -> None:
-        """Fit the tables and start from random weights. `vectors` is copied into the component."""
+        """Fit the tables, and start from random weights or from those of the pipeline `base`."""
         require("torch", to="train crfae_ner")
         from spacy_crfae.training.trainer import initialize_model
 
@@ -155,19 +164,20 @@ class CRFAEEntityRecognizer(TrainablePipe):
         for setting, limit in {"vector_width": vector_width, "vector_rows": vector_rows}.items():
             if limit is not None and limit < 1:
                 raise InputError(f"`{setting}` must be 1 or more; got {limit}.")
-        table = None
+        trained = None if base is None else Base(base)
+        table = trained.vectors if trained else None
         if vectors is not None:
             table = load_vectors(str(vectors))
+        if table is not None:
             table = shrink_table(
                 table, width=vector_width, max_rows=vector_rows, megabytes=vectors_mb
             )
         if nlp is not None:
             self._upstream = Upstream(nlp, self)
-        docs: list[Doc] = []
-        found: set[str] = set()
-        for example in get_examples():
-            docs.append(example.predicted)
-            found.update(entity.label_ for entity in spans.get_entities(example.reference))
+        # A corpus with raw text repeats its annotated examples.
+        examples = list({id(example): example for example in get_examples()}.values())
+        docs = [example.predicted for example in examples]
+        found = {span.label_ for eg in examples for span in spans.get_entities(eg.reference)}
         self.cfg["temperature"] = 1.0
         for label in [*(labels or []), *sorted(found)]:
             self.add_label(label)
@@ -181,9 +191,12 @@ class CRFAEEntityRecognizer(TrainablePipe):
             vectors=table,
             is_streamed=nlp is not None
             and nlp.config.interpolate()["training"]["max_epochs"] == -1,
+            base=trained.model if trained else None,
         )
         sample = [doc for doc in docs if len(doc)][:10]
         initialize_model(self.model, sample, chain_labels=(len(self.labels),))
+        if trained:
+            trained.graft(self.model, self.labels, examples)
         msg.info(f"{self.name} uses {fitting.describe(extractor, lexicon)}")
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
@@ -229,16 +242,29 @@ class CRFAEEntityRecognizer(TrainablePipe):
             get_extractor(self.model),
             self._upstream,
             labels=self.labels,
-            incorrect_spans_key=self.incorrect_spans_key,
-            join_sentences=self.join_sentences,
+            settings=GoldSettings(
+                incorrect_spans_key=self.incorrect_spans_key,
+                soft_spans_key=self.soft_spans_key,
+                join_sentences=self.join_sentences,
+                vary_case=0.0 if has_listener(self.model) else self.vary_case,
+            ),
         )
         if prepared is None:
             return losses
-        incorrect = prepared.constraints.incorrect
-        targets = Targets(allowed=prepared.allowed, lengths=prepared.lengths, incorrect=incorrect)
+        targets = Targets(
+            allowed=prepared.allowed,
+            lengths=prepared.lengths,
+            incorrect=prepared.constraints.incorrect,
+            soft=prepared.constraints.soft_targets(len(self.labels)),
+        )
         set_dropout_rate(self.model, drop)
         losses[self.name] += backpropagate(
-            self.model, prepared.tokens, prepared.batch, [targets], mixed=self.mixed_precision
+            self.model,
+            prepared.tokens,
+            prepared.batch,
+            [targets],
+            mixed=self.mixed_precision,
+            self_training=self.self_training,
         )
         if sgd:
             self.finish_update(sgd)

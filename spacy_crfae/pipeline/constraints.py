@@ -1,11 +1,13 @@
 """What is already known about some Docs' tokens, as segments and a mask of allowed tags."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, SENT_START
 
 from spacy_crfae import tags
+from spacy_crfae.crf.soft import span_marginals
 from spacy_crfae.features import segments
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.tags import Spans
@@ -13,6 +15,14 @@ from spacy_crfae.tags import Spans
 IOB_MISSING, IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = range(4)
 FOREIGN_LABEL = -1
 _NO_SPANS = Spans.from_triples([])
+
+
+class SoftSpans(NamedTuple):
+    """All that a teacher found likely in some Docs."""
+
+    spans: Spans
+    probabilities: np.ndarray  # [spans]
+    is_covered: np.ndarray  # Boolean [visible tokens], true throughout those Docs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,9 +33,10 @@ class Constraints:
     outside: np.ndarray  # Boolean, true where a token is in no entity
     entities: Spans = _NO_SPANS  # FOREIGN_LABEL for a label that the model lacks
     incorrect: Spans = _NO_SPANS
+    soft: SoftSpans | None = None
 
     def __post_init__(self) -> None:
-        for spans in (self.entities, self.incorrect):
+        for spans in (self.entities, self.incorrect, self.soft.spans if self.soft else _NO_SPANS):
             if len(spans.starts):
                 owner, tokens, _ = tags.spans_to_tokens(spans)
                 self.starts[tokens[tokens > spans.starts[owner]]] = False
@@ -43,6 +54,14 @@ class Constraints:
                 labels == candidates
             ) | (labels == FOREIGN_LABEL)
         return allowed
+
+    def soft_targets(self, n_labels: int) -> np.ndarray | None:
+        """[tokens, tags]: the teacher's marginals, and zeros in the Docs that it did not label."""
+        if self.soft is None:
+            return None
+        spans, probabilities, is_covered = self.soft
+        shape = len(self.starts), tags.count_tags(n_labels)
+        return span_marginals(spans, probabilities, shape) * is_covered[:, None]
 
 
 def is_reserved(iob: np.ndarray) -> np.ndarray:

@@ -64,6 +64,15 @@ def decode(
     return list(map(Prediction, entities, candidates))
 
 
+def tempered_chains(scores: Scores, temperature: float) -> list[Chain]:
+    """The calibrated distribution over each chain's paths."""
+    allowed, lengths = scores.prepared.allowed, scores.prepared.lengths
+    return [
+        Chain(scores=one, transitions=moves, allowed=allowed, lengths=lengths).tempered(temperature)
+        for one, moves in zip(scores.chains, scores.transitions, strict=True)
+    ]
+
+
 def _shifted(spans: Spans, by: int) -> Spans:
     return Spans(spans.starts + by, spans.ends + by, spans.labels)
 

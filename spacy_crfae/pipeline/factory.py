@@ -25,6 +25,9 @@ import spacy_crfae.pipeline.confidence  # noqa: F401  (registers Span._.crfae_sc
         "incorrect_spans_key": None,
         "join_sentences": 0.25,
         "mixed_precision": False,
+        "vary_case": 0.0,
+        "self_training": False,
+        "soft_spans_key": None,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     },
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
@@ -42,6 +45,9 @@ def make_crfae_ner(
     join_sentences: float,
     scorer: Callable | None,
     mixed_precision: bool = False,
+    vary_case: float = 0.0,
+    self_training: bool = False,
+    soft_spans_key: str | None = None,
 ) -> Any:
     from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
     from spacy_crfae.pipeline.host import adapt_host
@@ -62,5 +68,8 @@ def make_crfae_ner(
         incorrect_spans_key=incorrect_spans_key,
         join_sentences=join_sentences,
         mixed_precision=mixed_precision,
+        vary_case=vary_case,
+        self_training=self_training,
+        soft_spans_key=soft_spans_key,
         scorer=scorer,
     )

@@ -3,6 +3,7 @@
 import numpy as np
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
+from thinc.api import Model
 from tqdm import tqdm
 
 from spacy_crfae.errors import InputError
@@ -11,6 +12,7 @@ from spacy_crfae.features.kinds import Feature, GazetteerFeature, predicted_attr
 from spacy_crfae.features.lexicon import Lexicon
 from spacy_crfae.features.passage import Passage
 from spacy_crfae.features.tokens import Tokens
+from spacy_crfae.model.layer import get_extractor, get_lexicon
 from spacy_crfae.pipeline.upstream import Upstream
 from spacy_crfae.vectors.host import HostVectors
 from spacy_crfae.vectors.table import VectorTable
@@ -31,6 +33,7 @@ def fit(
     vocab: Vocab,
     vectors: VectorTable | None,
     is_streamed: bool,
+    base: Model | None,
 ) -> None:
     table: VectorTable | HostVectors | None = vectors
     if table is None and vocab.vectors.size:
@@ -58,8 +61,10 @@ def fit(
                 "to a tok2vec that is missing. Source a trained one and freeze it."
             )
     is_sample = is_streamed or sum(map(len, docs)) < _SMALLEST_CORPUS
-    extractor.fit(list(features), passages, is_sample=is_sample)
-    lexicon.fit(passages, table, is_sample=is_sample)
+    extractor.fit(
+        list(features), passages, is_sample=is_sample, base=get_extractor(base) if base else None
+    )
+    lexicon.fit(passages, table, is_sample=is_sample, base=get_lexicon(base) if base else None)
 
 
 def describe(extractor: Extractor, lexicon: Lexicon) -> str:

@@ -12,11 +12,21 @@ from spacy.training import Example
 from spacy_crfae.errors import InputError
 from spacy_crfae.features import segments
 from spacy_crfae.features.tokens import Tokens
-from spacy_crfae.pipeline.constraints import IOB_OUTSIDE, Constraints, among_visible
+from spacy_crfae.pipeline.constraints import IOB_OUTSIDE, Constraints, SoftSpans, among_visible
 from spacy_crfae.pipeline.spans import SpanGetter
 from spacy_crfae.pipeline.upstream import MAX_CACHED_TOKENS
 
 Triple = tuple[int, int, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GoldSettings:
+    """The component's settings that say how examples are read. See docs/settings.md."""
+
+    incorrect_spans_key: str | None
+    soft_spans_key: str | None
+    join_sentences: float
+    vary_case: float
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,7 @@ class _Aligned:
     incorrect: list[Triple]
     outside: np.ndarray
     sentence_starts: np.ndarray
+    has_gold_tokens: bool
 
 
 class GoldReader:
@@ -45,12 +56,10 @@ class GoldReader:
         examples: list[Example],
         tokens: Tokens,
         labels: dict[str, int],
-        *,
-        incorrect_spans_key: str | None,
-        join_sentences: float,
+        settings: GoldSettings,
     ) -> Constraints:
         """Missing, blocked and misaligned tokens stay unknown."""
-        parts = [self._recall_or_align(example, incorrect_spans_key) for example in examples]
+        parts = [self._recall_or_align(eg, settings.incorrect_spans_key) for eg in examples]
         if unknown := {label for part in parts for *_, label in part.entities} - labels.keys():
             raise InputError(
                 f"The data has labels that crfae_ner lacks: {sorted(unknown)}. Call `add_label` "
@@ -60,7 +69,7 @@ class GoldReader:
         cuts = np.concatenate([part.sentence_starts for part in parts]) | (tokens[SENT_START] == 1)
         starts = segments.segment_starts(tokens, cuts)
         # Raw text comes in paragraphs, so the network must also see sentences run together.
-        starts &= np.random.random(len(starts)) >= join_sentences
+        starts &= np.random.random(len(starts)) >= settings.join_sentences
         starts[tokens.visible_bounds[tokens.visible_bounds < len(starts)]] = True
         right, wrong = [], []
         for part, first in zip(parts, tokens.bounds.tolist(), strict=False):
@@ -71,6 +80,7 @@ class GoldReader:
             outside=np.concatenate([part.outside for part in parts])[tokens.visible],
             entities=among_visible(tokens, right),
             incorrect=among_visible(tokens, sorted(set(wrong).difference(right))),
+            soft=_soft_spans(examples, parts, tokens, labels, settings.soft_spans_key),
         )
 
     def _recall_or_align(self, example: Example, incorrect_spans_key: str | None) -> _Aligned:
@@ -91,9 +101,42 @@ class GoldReader:
         return aligned
 
 
+def _soft_spans(
+    examples: list[Example],
+    parts: list[_Aligned],
+    tokens: Tokens,
+    labels: dict[str, int],
+    key: str | None,
+) -> SoftSpans | None:
+    """An example that was tokenised anew is left to its entities."""
+    pairs = zip(examples, parts, strict=True)
+    is_covered = np.array(
+        [part.has_gold_tokens and key in eg.reference.spans for eg, part in pairs]
+    )
+    if key is None or not is_covered.any():
+        return None
+    found = []
+    for number in np.flatnonzero(is_covered).tolist():
+        group, first = examples[number].reference.spans[key], int(tokens.bounds[number])
+        scores = group.attrs.get("scores", ())
+        if len(scores) != len(group) or not all(0 <= score <= 1 for score in scores):
+            raise InputError(
+                f'The span group "{key}" needs a probability for each span in its attrs["scores"].'
+            )
+        found += [
+            (first + span.start, first + span.end, labels[span.label_], score)
+            for span, score in zip(group, scores, strict=True)
+            if span.label_ in labels
+        ]
+    kept = among_visible(tokens, [(start, end, i) for i, (start, end, *_) in enumerate(found)])
+    _, _, span_labels, probabilities = np.array(found).reshape(-1, 4)[kept.labels].T
+    spans = kept._replace(labels=span_labels.astype(np.int64))
+    return SoftSpans(spans, probabilities, is_covered[tokens.owners(tokens.visible)])
+
+
 def _align(example: Example, right: list[Span], wrong: list[Span]) -> _Aligned:
     gold = example.reference
-    if np.array_equal(example.predicted.to_array(ORTH), gold.to_array(ORTH)):
+    if has_gold_tokens := np.array_equal(example.predicted.to_array(ORTH), gold.to_array(ORTH)):
         outside = gold.to_array(ENT_IOB) == IOB_OUTSIDE
         cuts = segments.sentence_starts(gold)
     else:
@@ -101,7 +144,7 @@ def _align(example: Example, right: list[Span], wrong: list[Span]) -> _Aligned:
         right = example.get_aligned_spans_y2x(right)
         wrong = example.get_aligned_spans_y2x(wrong, allow_overlap=True)
         cuts = _aligned_sentence_starts(example)
-    return _Aligned(_triples(right), _triples(wrong), outside, cuts)
+    return _Aligned(_triples(right), _triples(wrong), outside, cuts, has_gold_tokens)
 
 
 def _aligned_sentence_starts(example: Example) -> np.ndarray:

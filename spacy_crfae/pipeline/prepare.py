@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_crfae.batch import Batch
+from spacy_crfae.features.casing import vary_case
 from spacy_crfae.features.extract import Extractor
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.kinds import predicted_attrs, read_anything
@@ -15,7 +16,7 @@ from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage
 from spacy_crfae.features.segments import lengths_between
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.pipeline.constraints import Constraints, from_docs
-from spacy_crfae.pipeline.gold import GoldReader
+from spacy_crfae.pipeline.gold import GoldReader, GoldSettings
 from spacy_crfae.pipeline.upstream import Upstream
 
 
@@ -50,19 +51,13 @@ def prepare_examples(
     upstream: Upstream,
     *,
     labels: tuple[str, ...],
-    incorrect_spans_key: str | None,
-    join_sentences: float,
+    settings: GoldSettings,
 ) -> Prepared | None:
     """The same for training, where the mask allows the tags that agree with the annotation."""
-    if not len((tokens := Tokens([example.predicted for example in examples])).visible):
+    docs = vary_case([example.predicted for example in examples], settings.vary_case)
+    if not len((tokens := Tokens(docs)).visible):
         return None
-    constraints = gold.constraints(
-        examples,
-        tokens,
-        _numbered(labels),
-        incorrect_spans_key=incorrect_spans_key,
-        join_sentences=join_sentences,
-    )
+    constraints = gold.constraints(examples, tokens, _numbered(labels), settings)
     return _assemble(tokens, constraints, extractor, upstream, len(labels), training=True)
 
 

@@ -33,16 +33,14 @@ class ExcerptWriter:
 
     def __call__(self, finding: Finding) -> Excerpt:
         context = context_of(finding)
-        gold, predicted = (
-            self._render(context, side) for side in (finding.gold, finding.predicted)
-        )
+        gold, predicted = (self.render(context, side) for side in (finding.gold, finding.predicted))
         return Excerpt(self.place(finding), gold, predicted)
 
     def place(self, finding: Finding) -> str:
         places = self._places[finding.document]
         return places if isinstance(places, str) else places[finding.start]
 
-    def _render(self, context: Span, mentions: list[Mention]) -> Markup:
+    def render(self, context: Span, mentions: list[Mention]) -> Markup:
         entities = [
             {
                 "start": span.start_char - context.start_char,

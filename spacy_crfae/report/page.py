@@ -12,15 +12,18 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from spacy_crfae.annotation.audit import rank_sentences
+from spacy_crfae.annotation.evidence import gather_evidence
 from spacy_crfae.evaluation import findings as analysis
 from spacy_crfae.evaluation.findings import Finding, Tally
 from spacy_crfae.evaluation.scores import surface_f, tag_examples
 from spacy_crfae.evaluation.significance import RESAMPLES, Bootstrap, Estimate, paired_p_value
 from spacy_crfae.evaluation.similarity import find_sac, similarities
+from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
 from spacy_crfae.report.confidence import THRESHOLDS, Confidences
 from spacy_crfae.report.excerpts import ExcerptWriter, context_of, evenly_spaced
 
-CONFIDENT = 0.9
+CONFIDENT = 0.5
 _EXCERPTS = 50
 _HEAT_MAPS = 12
 
@@ -55,8 +58,8 @@ def render(
     by_kind = defaultdict(list)
     for finding in subject.findings:
         by_kind[finding.kind].append(finding)
-    disagreements = _confident_disagreements(subject.findings)
-    return _template().render(
+    disagreements = _confident_disagreements(subject)
+    return load_template("page.html").render(
         systems=systems,
         data_name=data_name,
         n_documents=len(examples),
@@ -84,7 +87,7 @@ def render(
     )
 
 
-def _template() -> jinja2.Template:
+def load_template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -94,7 +97,7 @@ def _template() -> jinja2.Template:
     )
     environment.filters["percent"] = lambda value, sign="": f"{100 * value:{sign}.2f}"
     environment.filters["grouped"] = "{:,}".format
-    return environment.get_template("page.html")
+    return environment.get_template(name)
 
 
 def _estimates(scores: list[np.ndarray]) -> dict[str, Any]:
@@ -121,12 +124,14 @@ def _side_by_side(
     return {key: [one.get(key, Tally()) for one in splits] for key in sorted(set().union(*splits))}
 
 
-def _confident_disagreements(findings: list[Finding]) -> list[Finding]:
-    def confidence(finding: Finding) -> float:
-        return min((mention.score or 0 for mention in finding.predicted), default=0)
-
-    sure = [f for f in findings if f.kind != analysis.RIGHT and confidence(f) >= CONFIDENT]
-    return sorted(sure, key=confidence, reverse=True)
+def _confident_disagreements(system: System) -> list[Finding]:
+    """List those of the sentences that `audit` finds likelier wrong than right, in its order."""
+    ours = [pipe for _, pipe in system.nlp.pipeline if isinstance(pipe, CRFAEEntityRecognizer)]
+    if not ours:
+        return []
+    docs = [example.reference for example in system.tagged]
+    ranked = rank_sentences(gather_evidence(ours[-1], system.nlp, docs, system.tagged))
+    return [found for one in ranked if one.score >= CONFIDENT for found in one.disagreements]
 
 
 def _heat_maps(

@@ -24,18 +24,36 @@ MAX_NEW_STRINGS = 200_000
 
 
 @dataclass(kw_only=True)
-class Annotator:
+class RenewedPipeline:
+    """A pipeline that is loaded when it is first needed, and again whenever it has grown."""
+
     model: str
     code: Path | None
     gpu_id: int
-    parts: list[list[Slice]]
-    encoding: str
-    output: OutputFolder
     _nlp: Language | None = field(default=None, init=False)
     _first_strings: int = field(default=0, init=False)
 
+    def pipeline(self) -> Language:
+        if self._nlp is None:
+            import_code(self.code)
+            use_gpu(self.gpu_id)
+        elif len(self._nlp.vocab.strings) > self._first_strings + MAX_NEW_STRINGS:
+            self._nlp = None
+            gc.collect()
+        if self._nlp is None:
+            self._nlp = load_entity_pipeline(self.model)
+            self._first_strings = len(self._nlp.vocab.strings)
+        return self._nlp
+
+
+@dataclass(kw_only=True)
+class Annotator(RenewedPipeline):
+    parts: list[list[Slice]]
+    encoding: str
+    output: OutputFolder
+
     def __call__(self, number: int) -> None:
-        nlp, receipt = self._pipeline(), Receipt()
+        nlp, receipt = self.pipeline(), Receipt()
         writer = create_writer(self.output.suffix, self.parts[number])
         for records in minibatch(read_part(self.parts[number], self.encoding), nlp.batch_size):
             for record, result in zip(records, _annotate(nlp, records), strict=True):
@@ -54,18 +72,6 @@ class Annotator:
             writer.write(draft)
             self.output.write_receipt(number, receipt)
 
-    def _pipeline(self) -> Language:
-        if self._nlp is None:
-            import_code(self.code)
-            use_gpu(self.gpu_id)
-        elif len(self._nlp.vocab.strings) > self._first_strings + MAX_NEW_STRINGS:
-            self._nlp = None
-            gc.collect()
-        if self._nlp is None:
-            self._nlp = load_entity_pipeline(self.model)
-            self._first_strings = len(self._nlp.vocab.strings)
-        return self._nlp
-
 
 def load_entity_pipeline(model: str, lang: str | None = None) -> Language:
     nlp = load_pipeline(model, lang=lang)
@@ -79,13 +85,15 @@ def load_entity_pipeline(model: str, lang: str | None = None) -> Language:
 
 def _annotate(nlp: Language, records: list[Record]) -> Iterator[Doc | str]:
     """Give for each record its Doc, or the reason why it has none."""
-    problems = [record.problem or _find_problem(record, nlp.max_length) for record in records]
+    problems = [find_problem(record, nlp.max_length) for record in records]
     pairs = zip(records, problems, strict=True)
     results = iter(_tag(nlp, [record.fields["text"] for record, problem in pairs if not problem]))
     return (problem or next(results) for problem in problems)
 
 
-def _find_problem(record: Record, max_length: int) -> str | None:
+def find_problem(record: Record, max_length: int) -> str | None:
+    if record.problem:
+        return record.problem
     if not isinstance(record.fields, dict):
         return "this is not a JSON object"
     if "text" not in record.fields:

@@ -40,10 +40,18 @@ class Record:
     fields: Any  # or the line, if that cannot be parsed
     problem: str | None = None
 
+    @property
+    def unit(self) -> str:
+        return "row" if self.source.format == "parquet" else "line"
+
     def as_reject(self, cause: str) -> dict[str, Any]:
-        unit = "row" if self.source.format == "parquet" else "line"
         excerpt = str(self.fields)[:_EXCERPT_LENGTH]
-        reject = {"file": self.source.name, unit: self.number, "cause": cause, "excerpt": excerpt}
+        reject = {
+            "file": self.source.name,
+            self.unit: self.number,
+            "cause": cause,
+            "excerpt": excerpt,
+        }
         if isinstance(self.fields, dict) and isinstance(self.fields.get("id"), str | int):
             reject["id"] = self.fields["id"]
         return reject

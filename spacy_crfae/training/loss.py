@@ -10,6 +10,7 @@ from torch import Tensor
 from spacy_crfae import tags
 from spacy_crfae.batch import first_indices, offsets_within
 from spacy_crfae.crf.chain import Chain
+from spacy_crfae.crf.soft import transition_counts
 from spacy_crfae.nn.device_batch import to_host
 from spacy_crfae.nn.network import Network, NetworkOutput
 from spacy_crfae.tags import Spans
@@ -30,11 +31,19 @@ class Targets:
     allowed: np.ndarray  # Boolean [tokens, tags]: the tags that agree with the annotation
     lengths: np.ndarray  # [segments]
     incorrect: Spans  # known not to be entities, each within one segment
+    # [tokens, tags]: a teacher's marginals, which stand in for `allowed`, or a segment of zeros
+    soft: np.ndarray | None = None
+
+    @property
+    def is_known(self) -> np.ndarray:
+        """Boolean [tokens]: whether anything is said of each."""
+        is_known: Any = ~self.allowed.all(axis=1)
+        is_known[self.incorrect.starts] = True
+        return is_known if self.soft is None else is_known | self.soft.any(axis=1)
 
 
 def stream_of(targets: list[Targets]) -> Stream:
-    says_nothing = all(one.allowed.all() and not len(one.incorrect.starts) for one in targets)
-    return UNLABELLED if says_nothing else ANNOTATED
+    return ANNOTATED if any(one.is_known.any() for one in targets) else UNLABELLED
 
 
 def loss_terms(
@@ -94,9 +103,23 @@ def _crf_terms(scores: Tensor, transitions: Tensor, targets: Targets) -> dict[st
     total = log_partition(scores, transitions, np.ones_like(targets.allowed), targets.lengths)
     agreeing = log_partition(scores, transitions, targets.allowed, targets.lengths)
     terms = {"CRF": (total - agreeing).sum()}
+    if targets.soft is not None:
+        # The cross-entropy with a teacher's paths is the log-partition less their expected score.
+        is_soft = torch.as_tensor(targets.soft[first_indices(targets.lengths)].any(axis=1))
+        expected = _expected_score(scores, transitions, targets.soft, targets.lengths)
+        terms["CRF"] = (total - agreeing.masked_fill(is_soft, 0.0)).sum() - expected
     if len(targets.incorrect.starts):
         terms["incorrect span"] = _incorrect_span_loss(scores, transitions, targets, agreeing)
     return terms
+
+
+def _expected_score(
+    scores: Tensor, transitions: Tensor, marginals: np.ndarray, lengths: np.ndarray
+) -> Tensor:
+    marginals = np.where(marginals < _NEGLIGIBLE, 0.0, marginals)
+    counts = torch.as_tensor(transition_counts(marginals, lengths))
+    legal = transitions.isfinite()
+    return (scores * torch.as_tensor(marginals)).sum() + (transitions[legal] * counts[legal]).sum()
 
 
 def _incorrect_span_loss(

@@ -1,5 +1,7 @@
 """Training: a torch network built from the weights, its steps, averages and recovery."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from spacy.tokens import Doc
@@ -10,13 +12,20 @@ from spacy_crfae.batch import Batch
 from spacy_crfae.features.kinds import GazetteerFeature
 from spacy_crfae.features.lexicon import N_CHARACTERS
 from spacy_crfae.features.tokens import Tokens
-from spacy_crfae.model.layer import contextual_vectors, get_extractor, get_lexicon, get_shim
+from spacy_crfae.model.layer import (
+    contextual_vectors,
+    get_extractor,
+    get_lexicon,
+    get_shim,
+    has_frozen_encoder,
+)
 from spacy_crfae.model.shim import NetworkShim
 from spacy_crfae.model.weights import Weights
 from spacy_crfae.nn.network import Network
 from spacy_crfae.nn.precision import gpu_precision
 from spacy_crfae.settings import FeatureShape, Sizes
 from spacy_crfae.training.loss import Targets, loss_terms, stream_of
+from spacy_crfae.training.self_training import with_own_targets
 from spacy_crfae.training.step import Stepper
 
 _MAX_AVERAGE_DECAY = 0.9999
@@ -52,15 +61,28 @@ def initialize_model(model: Model, sample: list[Doc], *, chain_labels: tuple[int
 
 
 def backpropagate(
-    model: Model, tokens: Tokens, batch: Batch, targets: list[Targets], *, mixed: bool
+    model: Model,
+    tokens: Tokens,
+    batch: Batch,
+    targets: list[Targets],
+    *,
+    mixed: bool,
+    self_training: bool = False,
 ) -> float:
     """Add the batch's gradient to those that wait for a step, and return its loss."""
     trainer = get_trainer(get_shim(model))
     network, device = trainer.network, trainer.network.device
-    words = get_lexicon(model).look_up(batch.words, vocab=tokens.docs[0].vocab)
+    look_up = partial(get_lexicon(model).look_up, vocab=tokens.docs[0].vocab)
+    words = look_up(batch.words)
     with gpu_precision(device, mixed=mixed):
         rows, backprop_context = contextual_vectors(model, tokens, is_train=True)
-        context = None if rows is None else xp2torch(rows).to(device).requires_grad_()
+        context = None
+        if rows is not None:
+            context = xp2torch(rows).to(device).requires_grad_(not has_frozen_encoder(model))
+        if self_training:
+            targets = with_own_targets(
+                targets, tokens.visible_bounds, network, trainer.averages, batch, look_up, context
+            )
         dropout = model.attrs["dropout_rate"]
         output = network(batch, words, context, dropout=dropout, reconstruct=True)
         terms = loss_terms(network, output, targets, stream_of(targets))
@@ -96,6 +118,16 @@ class Trainer:
         if self._stepper is None or self._stepper.settings is not optimizer:
             self._stepper = Stepper(list(self.network.parameters()), optimizer)
         return self._stepper
+
+    @property
+    def averages(self) -> dict[str, Tensor]:
+        """The averaged weights by name, once an optimiser that keeps them has taken a step."""
+        kept: dict = (self._stepper and self._stepper.settings.averages) or {}
+        return {
+            name: average
+            for name, parameter in self.network.named_parameters()
+            if getattr(average := kept.get((self._shim_id, name)), "shape", None) == parameter.shape
+        }
 
     def step(self, optimizer: Optimizer, rate_scale: float, label_scales: dict[int, float]) -> None:
         if not self.pending_segments:

@@ -6,22 +6,25 @@ from pathlib import Path
 
 from spacy.language import Language
 from spacy.pipeline import Sentencizer
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, SpanGroup
 from spacy.vocab import Vocab
 from tqdm import tqdm
 
 from spacy_crfae.corpus.reading import write_docs
+from spacy_crfae.corpus.records import SOFT_SPANS_KEY
 from spacy_crfae.corpus.source import shown
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
 from spacy_crfae.errors import InputError
-from spacy_crfae.evaluation.loading import entity_labels
+from spacy_crfae.evaluation.loading import entity_finders, entity_labels
 from spacy_crfae.hashing import digest_path
+from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
 from spacy_crfae.workflow.presets import measure
 from spacy_crfae.workflow.variation import Variation
 
 _CHARACTERS_A_PART = 50_000
 _TEACHER_BATCH = 16
 _MAX_GOLD_COPIES = 4
+_LEAST_PROBABILITY = 0.01
 # Varying has been seen to pay only where the gold data is scarce.
 _MIN_COPIES_TO_VARY = 3
 
@@ -57,7 +60,7 @@ def label_texts(teacher: Language, texts: list[str], folder: Path, vocab: Vocab)
     for text in texts:
         if stalls_tokenizer(text, teacher):
             raise InputError(f"In the text that begins {shown(text)}: {TOO_MANY_SYMBOLS}.")
-    fingerprint = digest_path(Path(teacher.path))
+    fingerprint = digest_path(Path(teacher.path)), _ask_for_candidates(teacher)
     docs: list[Doc] = []
     total = sum(map(len, texts))
     with tqdm(total=total, desc="Labelling", unit="char", unit_scale=True, disable=None) as bar:
@@ -67,7 +70,8 @@ def label_texts(teacher: Language, texts: list[str], folder: Path, vocab: Vocab)
             )
             if not path.exists():
                 sentences = Sentencizer().pipe(map(teacher.make_doc, part))
-                write_docs(teacher.pipe(sentences, batch_size=_TEACHER_BATCH), path)
+                labelled = teacher.pipe(sentences, batch_size=_TEACHER_BATCH)
+                write_docs(map(_with_soft_spans, labelled), path)
             docs += DocBin().from_disk(path).get_docs(vocab)
             bar.update(sum(map(len, part)))
     return docs
@@ -81,7 +85,25 @@ def mix(gold: list[Doc], labelled: list[Doc]) -> list[Doc]:
         return gold * max(copies, 1) + labelled
     variation = Variation(gold + labelled)
     varied = list(map(variation.with_other_names, gold * (min(copies, _MAX_GOLD_COPIES) - 1)))
-    return gold + list(map(variation.sometimes_in_lower_case, varied + labelled))
+    return gold + varied + labelled
+
+
+def _ask_for_candidates(teacher: Language) -> bool:
+    """Have a teacher that knows its probabilities list its runners-up, and tell if it does."""
+    match [teacher.get_pipe(name) for name in entity_finders(teacher)]:
+        case [CRFAEEntityRecognizer() as component]:
+            component.candidates_key = SOFT_SPANS_KEY
+            component.candidates_threshold = _LEAST_PROBABILITY
+            return True
+    return False
+
+
+def _with_soft_spans(doc: Doc) -> Doc:
+    if SOFT_SPANS_KEY in doc.spans:
+        spans = [*doc.ents, *doc.spans[SOFT_SPANS_KEY]]
+        attrs = {"scores": [span._.crfae_score for span in spans]}
+        doc.spans[SOFT_SPANS_KEY] = SpanGroup(doc, name=SOFT_SPANS_KEY, attrs=attrs, spans=spans)
+    return doc
 
 
 def _require_labels(teacher: Language, gold: Sequence[Doc]) -> None:

@@ -7,11 +7,13 @@ TrainingJob(config, Path("my_model"), docs=(train, dev)).run()
 import hashlib
 import json
 import shutil
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any
 
+import srsly
 import typer
 from confection import ConfigValidationError
 from spacy.language import Language
@@ -36,6 +38,7 @@ from spacy_crfae.workflow.presets import completed
 # Fitted trainings are never shorter than this. Fewer steps are asked for only to try the set-up, so
 # it is no error if they learn nothing.
 _FEWEST_REAL_STEPS = 100
+_GOOD_START = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +76,10 @@ class TrainingJob:
     # These are the train and dev Docs, which are saved beside the model with the config. Without
     # them the job does as `spacy train` does: it reads the config's paths, and saves only models.
     docs: tuple[list[Doc], list[Doc]] | None = None
+    # These unannotated Docs are mixed into training, and saved with the others.
+    raw_docs: Sequence[Doc] = ()
+    # These `entity_ruler` patterns are saved too, as the file that `paths.patterns` names.
+    patterns: Sequence[dict[str, Any]] = ()
     # This is a loaded pipeline to go on training, in place of a new one from the config.
     base: Language | None = None
     # This describes any change that was made to `base` after loading, to tell such jobs apart.
@@ -82,6 +89,8 @@ class TrainingJob:
     keep_last: bool = False
     # If this is false, a training that learns nothing gets a warning and not an error.
     must_learn: bool = True
+    # If dev is part of the training data, its score cannot tell whether anything was learnt.
+    is_dev_seen: bool = False
 
     def run(self, conclude: Callable[[Trained], Any] = calibrate_and_score) -> Any:
         """Train, or go on from where this very job was stopped, and fill the output folder.
@@ -113,14 +122,27 @@ class TrainingJob:
             _warn(warning)
         return result
 
+    def name(self) -> str:
+        """Return the hash by which this job is known."""
+        with tempfile.TemporaryDirectory() as scratch:
+            return self._hash(self._save_data(Path(scratch))[0])
+
     def _save_data(self, scratch: Path) -> tuple[Config, Config]:
         """Return the config to train by, and the one that names where the data will end up."""
         config, saved_config = self.config.copy(), self.config.copy()
         if self.docs:
-            for name, docs in zip((layout.TRAIN, layout.DEV), self.docs, strict=True):
-                write_docs(docs, scratch / name)
-                config["paths"][Path(name).stem] = str(scratch / name)
-                saved_config["paths"][Path(name).stem] = str((self.output / name).resolve())
+            names = {"train": layout.TRAIN, "dev": layout.DEV}
+            write_docs(self.docs[0], scratch / layout.TRAIN)
+            write_docs(self.docs[1], scratch / layout.DEV)
+            if self.raw_docs:
+                names["raw_text"] = layout.RAW_TEXT
+                write_docs(self.raw_docs, scratch / layout.RAW_TEXT)
+            if self.patterns:
+                names["patterns"] = layout.PATTERNS
+                srsly.write_jsonl(scratch / layout.PATTERNS, self.patterns)
+            for key, name in names.items():
+                config["paths"][key] = str(scratch / name)
+                saved_config["paths"][key] = str((self.output / name).resolve())
             if self.base is None:  # `spacy train` would not start from the base
                 completed(saved_config).to_disk(scratch / layout.CONFIG, interpolate=False)
         return config, saved_config
@@ -150,14 +172,16 @@ class TrainingJob:
     def _check_learning(self, loop: TrainingLoop) -> str | None:
         """Return a warning or raise an error, if the dev score never rose."""
         best_score, best_step = loop.progress.best
-        if best_step > 0 and best_score > 0:
+        if self.is_dev_seen or (best_step > 0 and best_score > 0):
             return None
         problem = (
             f"Training learnt nothing: in {loop.progress.step:,} steps the dev score never rose "
             f"above its {100 * best_score:.2f} at step 0. Train for more steps, and see that dev "
             "has the same labels and kind of text as the training data."
         )
-        if self.must_learn and loop.progress.step >= _FEWEST_REAL_STEPS:
+        # A base may be so good already that nothing is left to learn, and then it is kept.
+        has_good_start = best_score > _GOOD_START and self.config["paths"].get("base")
+        if self.must_learn and not has_good_start and loop.progress.step >= _FEWEST_REAL_STEPS:
             shutil.rmtree(loop.folder)
             raise InputError(problem)
         return problem

@@ -16,6 +16,7 @@ from spacy.schemas import ConfigSchemaTraining
 from spacy.training import loop
 from spacy.util import registry, resolve_dot_names
 from thinc.api import Config, fix_random_seed, set_gpu_allocator
+from tqdm import tqdm
 
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.training.checkpoint import Checkpoint, Progress
@@ -68,6 +69,8 @@ class TrainingLoop:
                     self.progress.cpu_seconds.append(time.process_time() - started)
                     Checkpoint.take(nlp, optimizer, self.progress).write(self.folder / CHECKPOINT)
                 log_step(None if is_best is None else info)
+                if is_best is not None and not sys.stderr.isatty():  # where no bar is drawn
+                    _print_time_left(self.progress, settings["max_steps"])
         finally:
             finish_logging()
         if keep_last:
@@ -83,7 +86,9 @@ class TrainingLoop:
         optimizer, last_done = settings["optimizer"], self.progress.step
         train, dev = resolve_dot_names(config, [settings["train_corpus"], settings["dev_corpus"]])
         batches = loop.create_train_batches(nlp, train, settings["batcher"], settings["max_epochs"])
-        evaluate = loop.create_evaluation_callback(nlp, dev, settings["score_weights"])
+        examples = list(dev(nlp))  # which spaCy would read again for each evaluation
+        weights = settings["score_weights"]
+        evaluate = loop.create_evaluation_callback(nlp, lambda _: examples, weights)
         recorded: list[Any] = [(score, {}) for score in reversed(self.progress.scores)]
         passed_on = ("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency")
         steps = loop.train_while_improving(
@@ -104,3 +109,11 @@ class TrainingLoop:
             optimizer.schedules = schedules
             checkpoint.restore(nlp, optimizer)
         return steps
+
+
+def _print_time_left(progress: Progress, max_steps: int) -> None:
+    if 0 < progress.step < max_steps:
+        # The first evaluation comes after the set-up, which says nothing of the pace.
+        pace = (progress.cpu_seconds[-1] - progress.cpu_seconds[0]) / progress.step
+        left = tqdm.format_interval(pace * (max_steps - progress.step))
+        print(f"Step {progress.step:,} of {max_steps:,}, with {left} of CPU time left.", flush=True)

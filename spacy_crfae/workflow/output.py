@@ -14,9 +14,13 @@ LAST_MODEL = "model-last"
 CONFIG = "config.cfg"
 TRAIN = "train.spacy"
 DEV = "dev.spacy"
+RAW_TEXT = "raw_text.spacy"
+PATTERNS = "training_patterns.jsonl"
 METRICS = "metrics.json"
 # The model comes last, so that the files that it names are there when it appears.
-RESULTS = (TRAIN, DEV, CONFIG, METRICS, MODEL)
+RESULTS = (TRAIN, DEV, RAW_TEXT, PATTERNS, CONFIG, METRICS, MODEL)
+# `train --distill` keeps its teacher here, and the labels that it gave.
+TEACHER = "teacher"
 # This holds a folder for each job that has not finished, named by the hash of the job.
 UNFINISHED = "unfinished-training"
 # In a job's folder, this file has the digest of the model that the job put in the output folder.

@@ -10,16 +10,22 @@ from typing import Any
 from spacy import util
 from spacy.tokens import Doc
 from thinc.api import Config
+from typing_extensions import Self
 
 from spacy_crfae.corpus.report import Counts
 from spacy_crfae.errors import InputError
+from spacy_crfae.pipeline.base import Base
 from spacy_crfae.vectors import files
-from spacy_crfae.vectors.sources import own_table
+from spacy_crfae.vectors.sources import load_vectors, own_table
+from spacy_crfae.vectors.table import VectorTable
+from spacy_crfae.workflow.bases import find_base, start_from
 
 TAGGER_SOURCE = "en_core_web_sm"
 # The presets' own numbers of steps suit a corpus of this size.
 _PRESET_WORDS = 200_000
 _EVALUATIONS = 10
+# Training stops after this many evaluations with no gain.
+_PATIENCE = 4
 _WARM_UP_SHARE = 0.03
 _SPACY_DEFAULTS: dict[str, dict[str, Any]] = {
     "nlp": {
@@ -57,23 +63,66 @@ class PresetOptions:
     vectors_mb: float | None = None
     steps: int | None = None
     seed: int = 0
+    # This is a pipeline to start from. With `has_base_model`, its model replaces the preset's.
+    base: str | None = None
+    has_base_model: bool = False
+    encoder: str | None = None
+    stops_early: bool = False
 
     def __post_init__(self) -> None:
         preset_text(self.preset)  # refuses a wrong name before any data is read
-        if self.vectors_mb is not None and self.vectors is None:
+        if self.vectors_mb is not None and not (self.vectors or self.base):
             raise InputError("--vectors-mb has no word vectors to shrink. Give --vectors too.")
+        if self.encoder and not self.preset.startswith("transformer"):
+            raise InputError("--encoder needs --distill, or a preset with a transformer.")
 
-    def config_for(self, train: Iterable[Doc]) -> Config:
+    @classmethod
+    def chosen(
+        cls, preset: str | None, vectors: str | None, base: str | None, *, lang: str, **others: Any
+    ) -> Self:
+        """Fill in what the options of these names leave out."""
+        base = find_base(base, lang, may_default=preset is None and vectors is None)
+        vectors = None if base and vectors is None else find_vectors(vectors, lang)
+        has_base_model = bool(base) and preset is None
+        if preset is None:
+            preset = "baseline" if base else default_preset(lang, has_vectors=vectors is not None)
+        return cls(
+            preset, lang=lang, vectors=vectors, base=base, has_base_model=has_base_model, **others
+        )
+
+    def config_for(self, train: Iterable[Doc], raw_docs: Iterable[Doc] = ()) -> Config:
         """Fit the preset to these training Docs, and print what was chosen."""
         config, notes = load_preset(self.preset, self.lang)
-        if self.vectors is None:
+        if self.base:
+            start_from(config, self.base, takes_model=self.has_base_model)
+        elif self.vectors is None:
             notes.append("With word vectors (--vectors) the model would be far more accurate.")
-        notes.append(fit_to_corpus(config, measure(train), steps=self.steps))
-        print(f"Preset: {self.preset}. Word vectors: {self.vectors or 'none'}.", *notes, sep="\n")
+        raw_words = sum(map(len, raw_docs))
+        notes.append(fit_to_corpus(config, measure(train), steps=self.steps, raw_words=raw_words))
+        print(self._summary(), *notes, sep="\n")
+        training = config["training"]
+        training["logger"]["progress_bar"] = "train"  # which shows the time that is left
+        if self.stops_early:
+            training["patience"] = _PATIENCE * training["eval_frequency"]
+        if self.encoder:
+            encoder = _layer_with("tok2vec", config["components"]["crfae_ner"]["model"])["tok2vec"]
+            encoder.update(name=self.encoder, layers=None)
         config["system"]["seed"] = self.seed
         config["paths"]["vectors"] = self.vectors
         limit_vectors(config, self.vectors_mb)
         return config
+
+    def table(self) -> VectorTable | None:
+        """Read the word vectors that the model will have, before any shrinking."""
+        if self.vectors:
+            return load_vectors(self.vectors)
+        return Base(self.base).vectors if self.base else None
+
+    def _summary(self) -> str:
+        preset = "" if self.has_base_model else f"Preset: {self.preset}. "
+        base = f"Base: {self.base}. " if self.base else ""
+        vectors = self.vectors or ("those of the base" if self.base else "none")
+        return f"{preset}{base}Word vectors: {vectors}."
 
 
 def limit_vectors(config: Config, megabytes: float | None) -> None:
@@ -108,7 +157,8 @@ def load_preset(name: str, lang: str = "en") -> tuple[Config, list[str]]:
         }
     del config["pretraining"]
     config["nlp"]["lang"] = lang
-    features, notes = _features(config["components"]["crfae_ner"]["model"]), []
+    model = config["components"]["crfae_ner"]["model"]
+    features, notes = _layer_with("features", model).get("features", {}), []
     if "tagger" in config["components"] and not (lang == "en" and util.is_package(TAGGER_SOURCE)):
         del config["components"]["tagger"], features["tag"]
         config["nlp"]["pipeline"].remove("tagger")
@@ -136,15 +186,19 @@ def measure(docs: Iterable[Doc]) -> Counts:
     return counts
 
 
-def fit_to_corpus(config: Config, size: Counts, *, steps: int | None = None) -> str:
+def fit_to_corpus(
+    config: Config, size: Counts, *, steps: int | None = None, raw_words: int = 0
+) -> str:
     """Set the batch size, the number of steps and how often to evaluate, and describe them."""
     training = config["training"]
     batcher = training["batcher"]
     if batcher["@batchers"] == "spacy.batch_by_words.v1":
         # A small corpus needs many more passes than a large one, and smaller batches.
-        ratio = size.tokens / _PRESET_WORDS
+        # Raw words teach less than annotated ones, so the size is the geometric mean of both views.
+        tokens = math.sqrt(size.tokens * (size.tokens + raw_words))
+        ratio = tokens / _PRESET_WORDS
         words = training["max_steps"] * batcher["size"] * ratio ** (0.7 if ratio < 1 else 0.5)
-        batcher["size"] = min(max(round(size.tokens / 100), 200), batcher["size"])
+        batcher["size"] = min(max(round(tokens / 100), 200), batcher["size"])
         config["corpora"]["train"]["max_length"] = batcher["size"]
         steps = steps or 100 * max(round(words / batcher["size"] / 100), 1)
         training["optimizer"]["learn_rate"]["warmup_steps"] = math.ceil(_WARM_UP_SHARE * steps)
@@ -159,7 +213,8 @@ def fit_to_corpus(config: Config, size: Counts, *, steps: int | None = None) -> 
     training["max_steps"] = training["eval_frequency"] * math.ceil(
         steps / training["eval_frequency"]
     )
-    return f"Training takes {training['max_steps']:,} steps for {size.tokens:,} words."
+    raw = f" and {raw_words:,} of raw text" * bool(raw_words)
+    return f"Training takes {training['max_steps']:,} steps for {size.tokens:,} words{raw}."
 
 
 def find_vectors(choice: str | None, lang: str) -> str | None:
@@ -187,7 +242,16 @@ def installed_vectors(lang: str) -> str | None:
     return max(sorted(sizes), key=sizes.__getitem__, default=None)
 
 
-def _features(model: dict[str, Any]) -> dict[str, Any]:
-    while "features" not in model and "base" in model:
+def add_feature(config: Config, name: str, feature: dict[str, Any]) -> None:
+    """Give any preset one more feature. A model that has none is wrapped in CRF-AE."""
+    component = config["components"]["crfae_ner"]
+    if "features" not in (layer := _layer_with("features", component["model"])):
+        layer = {"@architectures": "spacy-crfae.CRFAE.v1", "base": component["model"]}
+        component["model"] = layer
+    layer["features"] = {**layer.get("features", {}), name: feature}
+
+
+def _layer_with(key: str, model: dict[str, Any]) -> dict[str, Any]:
+    while key not in model and "base" in model:
         model = model["base"]
-    return model.get("features", {})
+    return model

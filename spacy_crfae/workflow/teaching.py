@@ -84,6 +84,7 @@ def _config(
     print(presets.fit_to_corpus(recipe, size, steps=steps))
     others = [name for name in nlp.pipe_names if name != component.name]
     config = nlp.config.copy()
+    config["paths"]["raw_text"] = None
     config["corpora"] = recipe["corpora"]
     config["training"].update(
         recipe["training"],

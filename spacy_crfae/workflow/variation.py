@@ -13,7 +13,6 @@ from spacy_crfae.pipeline.constraints import IOB_BEGIN, IOB_INSIDE
 
 _COLUMNS: list[Any] = [ORTH, SPACY, SENT_START, ENT_IOB, ENT_TYPE]
 _REPLACED_SHARE = 0.7
-_LOWER_CASE_SHARE = 0.15
 
 
 class Variation:
@@ -45,18 +44,11 @@ class Variation:
                 name[0, 2], name[0, 3] = rows[span.start, 2], IOB_BEGIN
                 parts += [rows[done : span.start], name]
                 done = span.end
-        return _rebuild(doc, np.concatenate([*parts, rows[done:]]), lower_case=False)
-
-    def sometimes_in_lower_case(self, doc: Doc) -> Doc:
-        if self._random.random() < _LOWER_CASE_SHARE:
-            return _rebuild(doc, doc.to_array(_COLUMNS), lower_case=True)
-        return doc
+        return _rebuild(doc, np.concatenate([*parts, rows[done:]]))
 
 
-def _rebuild(original: Doc, rows: Any, *, lower_case: bool) -> Doc:
+def _rebuild(original: Doc, rows: Any) -> Doc:
     words = [original.vocab.strings[key] for key in rows[:, 0].tolist()]
-    if lower_case:
-        words = [word.lower() for word in words]
     doc = Doc(original.vocab, words=words, spaces=(rows[:, 1] > 0).tolist())
     doc.has_unknown_spaces = original.has_unknown_spaces
     return doc.from_array(_COLUMNS[2:], rows[:, 2:])

@@ -22,6 +22,12 @@ def docs(count, word="w"):
     return [Doc(vocab, [f"{word}{i}", "x"], ents=["B-A", "O"]) for i in range(count)]
 
 
+def flat(section, path=()):
+    if not isinstance(section, dict):
+        return {path: section}
+    return {k: v for key, part in section.items() for k, v in flat(part, (*path, key)).items()}
+
+
 def data(**changes):
     splits = {"train": docs(200), "dev": docs(9, "d"), "test": docs(9, "t"), "vectors": None}
     return Data(**splits | changes)
@@ -38,10 +44,14 @@ def data(**changes):
         (plans.SAC, plans.XIAO, "xiao2019"),
     ],
 )
-def test_a_variant_that_has_a_preset_is_that_preset(variant, paper, preset):
+def test_a_variant_that_has_a_preset_is_that_preset_without_our_additions(variant, paper, preset):
     expected, _ = load_preset(preset)
     fit_to_corpus(expected, SIZE)
-    assert make_config(variant, Recipe(paper=paper), SIZE) == expected
+    ours, theirs = flat(expected), flat(make_config(variant, Recipe(paper=paper), SIZE))
+    differing = {key[-1] for key in ours | theirs if ours.get(key) != theirs.get(key)}
+    additions = {"raw_text", "base", "soft_spans_key", "self_training", "vary_case"}
+    mended = {"weight", "from_context", "role"} if "crfae" in preset else set()
+    assert differing <= additions | mended
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -22,8 +24,8 @@ def instruction_set(request, monkeypatch):
     monkeypatch.setattr(_compiled, "instruction_set", request.param)
 
 
-def make_bilstm(width, **settings):
-    bilstm = BiLSTM(input_width=6, width=width, forget_bias=1.0, **settings)
+def make_bilstm(width):
+    bilstm = BiLSTM(input_width=6, width=width, forget_bias=1.0)
     for parameter in bilstm.parameters():
         torch.nn.init.normal_(parameter, std=0.2)
     return bilstm
@@ -69,10 +71,11 @@ def test_a_nan_spoils_its_own_run_and_no_other():
 
 
 def test_frozen_columns_lose_their_own_gradient_and_nothing_else():
-    bilstm, inputs = make_bilstm(5, frozen_width=4), torch.randn(7, 6)
+    bilstm, inputs = make_bilstm(5), torch.randn(7, 6)
     expected = with_gradients(bilstm, bilstm.reference, inputs, [3, 4])
-    expected[1][:, :4] = 0.0
-    assert_close(with_gradients(bilstm, bilstm, inputs, [3, 4]), expected)
+    expected[1][:, [0, 1, 5]] = 0.0
+    run = partial(bilstm, trained=range(2, 5))
+    assert_close(with_gradients(bilstm, run, inputs, [3, 4]), expected)
 
 
 def test_gradients_accumulate_in_a_buffer_for_each_parameter():

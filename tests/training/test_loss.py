@@ -25,7 +25,7 @@ def scores():
     return torch.randn(5, 5, generator=torch.Generator().manual_seed(0), requires_grad=True)
 
 
-def terms_for(scores, annotation, incorrect=(), entity_logits=None):
+def terms_for(scores, annotation, incorrect=(), entity_logits=None, soft=None):
     """`annotation` gives each token's possible tags. The transitions all score 0."""
     network = SimpleNamespace(
         transitions=lambda: [TagScorer(width=1, n_labels=1, edge_transitions=True).transitions()],
@@ -37,6 +37,7 @@ def terms_for(scores, annotation, incorrect=(), entity_logits=None):
         allowed=np.array([[name in possible for name in NAMES] for possible in annotation]),
         lengths=np.array([2, 3]),
         incorrect=Spans.from_triples([(start, end, 0) for start, end in incorrect]),
+        soft=soft,
     )
     output = NetworkOutput([scores], entity_logits, torch.tensor(7.0))
     return loss_terms(network, output, [targets], stream_of([targets]))
@@ -101,3 +102,20 @@ def test_sac_loss_is_zero_where_no_token_is_known(scores):
 def test_an_unlabelled_batch_trains_only_the_reconstruction(scores):
     terms = terms_for(scores, [NAMES] * 5, entity_logits=scores[:, :2])
     assert terms == {"CRF": 0, "reconstruction": 7}
+
+
+def test_soft_targets_of_one_path_give_the_loss_of_that_annotation(scores):
+    soft = np.array([[name == tag for name in NAMES] for tag in FULL], dtype=float)
+    found = terms_for(scores, [NAMES] * 5, soft=soft)["CRF"]
+    assert_same_value_and_gradient(found, terms_for(scores, FULL)["CRF"].float(), scores)
+
+
+def test_a_segment_with_no_soft_targets_keeps_its_annotation(scores):
+    soft = np.zeros((5, 5))
+    soft[:2] = [[0.7, 0, 0, 0, 0.3], [1, 0, 0, 0, 0]]
+    expected = sum(
+        share * terms_for(scores, [tag, *FULL[1:]])["CRF"]
+        for tag, share in [("O", 0.7), ("U", 0.3)]
+    )
+    found = terms_for(scores, FULL, soft=soft)["CRF"]
+    assert_same_value_and_gradient(found, expected.float(), scores)

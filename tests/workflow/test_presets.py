@@ -21,7 +21,9 @@ def fitted(name, tokens, **settings):
     ("gpu", "mixed"),
     [(-1, True), *(pytest.param(0, mixed, marks=pytest.mark.gpu) for mixed in (False, True))],
 )
-@pytest.mark.parametrize("name", sorted(set(presets.preset_names()) - {"transformer"}))
+@pytest.mark.parametrize(
+    "name", [name for name in presets.preset_names() if "transformer" not in name]
+)
 def test_every_preset_trains_saves_and_loads(name, gpu, mixed, tmp_path):
     (tmp_path / "vectors.txt").write_text("the 1 0 1\nLondon 0 1 1\n")
     config, notes = presets.load_preset(name)

@@ -52,7 +52,7 @@ def test_the_mix_keeps_the_gold_and_varies_its_copies_the_same_way_each_time():
     assert len(texts) == 4 * 20 + 200
     assert set(texts[:20]) == {gold().text}
     assert "Jo-Ann left. Oslo misses Jo-Ann!" in texts[20:80]
-    assert set(texts[80:]) == {labelled().text, labelled().text.lower()}
+    assert set(texts[80:]) == {labelled().text}
     assert {len(doc.ents) for doc in mixed()[80:]} == {2}
 
 

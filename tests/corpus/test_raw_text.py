@@ -1,7 +1,7 @@
 import pytest
 
+from spacy_crfae.corpus.raw_text import read_texts
 from spacy_crfae.errors import InputError
-from spacy_crfae.workflow.raw_text import read_texts
 
 TEXTS = ["One line,\nwrapped.", "Zoë's turn."]
 

@@ -1,0 +1,51 @@
+"""Run `spacy crfae train` as a user would, on a converted corpus, and record its test score.
+
+Options after -- go to that command. This prints dev, and leaves test unseen in the record.
+"""
+
+import random
+import tempfile
+import time
+from pathlib import Path
+from typing import Annotated
+
+import spacy
+import typer
+from spacy.cli import app
+
+import spacy_crfae.cli  # noqa: F401  (adds the commands)
+from benchmarks._results import RESULTS
+from spacy_crfae.corpus.reading import read_docs, write_docs
+from spacy_crfae.workflow.output import MODEL
+from spacy_crfae.workflow.record import RunRecord
+
+
+def main(
+    corpus: str,
+    record: Annotated[str, typer.Option(help="Such as fashion/train, under results/.")],
+    options: Annotated[list[str] | None, typer.Argument(help="Those of `train`, after --")] = None,
+    seed: int = 0,
+    documents: Annotated[int, typer.Option(help="Draw only this many training documents.")] = 0,
+) -> None:
+    folder, started = Path("corpus", corpus), time.process_time()
+    docs = list(read_docs(folder / "train.spacy", spacy.blank("en")))
+    docs = random.Random(seed).sample(docs, documents) if documents else docs
+    with tempfile.TemporaryDirectory() as scratch:
+        data, output = Path(scratch, "train.spacy"), Path(scratch, "output")
+        write_docs(docs, data)
+        given = [data, "--dev", folder / "dev.spacy", "--output", output, "--seed", seed]
+        if app(["crfae", "train", *map(str, given), *(options or ())], standalone_mode=False):
+            raise typer.Exit(1)
+        seconds, nlp = round(time.process_time() - started), spacy.load(output / MODEL)
+        flags = [Path(one).name if Path(one).exists() else one for one in options or ()]
+        found = RunRecord.measure(
+            nlp,
+            list(read_docs(folder / "test.spacy", nlp)),
+            variant=Path(record).name,
+            seed=seed,
+            train_words=sum(map(len, docs)),
+            cpu_seconds=seconds,
+            details={"corpus": corpus, "options": flags},
+        )
+    found.write(RESULTS / f"{record}-{seed}.json")
+    print(f"Recorded {record}-{seed}: dev_f {100 * (found.dev_f or 0):.2f}")

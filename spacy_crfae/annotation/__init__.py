@@ -1,0 +1,1 @@
+"""The annotation loop: what to annotate next, and which annotation is wrong."""

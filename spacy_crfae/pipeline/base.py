@@ -1,0 +1,136 @@
+"""A trained pipeline that a new crfae_ner starts from."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import spacy
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Model
+
+from spacy_crfae.errors import InputError
+from spacy_crfae.features.gazetteer import Gazetteer
+from spacy_crfae.features.tables import ValueTable
+from spacy_crfae.model.grafting import Correspondence, grafted
+from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim, has_listener
+from spacy_crfae.vectors.host import HostVectors
+from spacy_crfae.vectors.sources import load_vectors
+from spacy_crfae.vectors.table import VectorTable
+
+_WORDS_TO_COMPARE = 20_000
+_FEWEST_SHARED_WORDS = 2  # for each dimension of the vectors
+
+
+class Base:
+    def __init__(self, source: str | Path) -> None:
+        try:
+            self._nlp = spacy.load(source)
+        except OSError as error:
+            raise not_a_pipeline(source, error) from None
+        component: Any = self._nlp.get_pipe(component_name(self._nlp.config, source))
+        self.model: Model = component.model
+        self._labels: tuple[str, ...] = component.labels
+        vectors = get_lexicon(self.model).vectors
+        self.vectors = load_vectors(str(source)) if isinstance(vectors, HostVectors) else vectors
+
+    def graft(self, model: Model, labels: tuple[str, ...], examples: list[Example]) -> None:
+        """Replace the model's random weights, as far as the two have parts in common."""
+        ours, theirs = get_lexicon(model), get_lexicon(self.model)
+        tables = get_extractor(self.model).tables
+        links = Correspondence(
+            vector_map=_vector_map(ours.vectors, self.vectors),
+            word_rows=_rows_in(theirs.words, ours.words),
+            feature_rows={
+                name: rows
+                for name, table in get_extractor(model).tables.items()
+                if (rows := _rows_in(tables.get(name), table)) is not None
+            },
+            has_same_context=self._copy_tok2vec(model),
+            label_mixes=self._label_mixes(labels, examples),
+        )
+        shim = get_shim(model)
+        shim.set_weights(grafted(shim.weights, get_shim(self.model).weights, links))
+
+    def _copy_tok2vec(self, model: Model) -> bool:
+        if not model.layers or has_listener(model) or _outline(model) != _outline(self.model):
+            return False
+        layer = model.layers[0]
+        chosen: Any = {
+            key: layer.attrs[key] for key in ("fine_tune", "window") if key in layer.attrs
+        }
+        layer.from_bytes(self.model.layers[0].to_bytes()).attrs.update(chosen)
+        return True
+
+    def _label_mixes(self, labels: tuple[str, ...], examples: list[Example]) -> np.ndarray:
+        """A label starts as those that the base gives its entities, whatever they are called."""
+        known = self._labels
+        is_namesake = np.equal.outer(np.array(labels, object), np.array(known, object))
+        counts, words = is_namesake + 0.01, 0
+        for gold in (example.reference for example in examples if example.reference.ents):
+            if (words := words + len(gold)) > _WORDS_TO_COMPARE + len(gold):
+                break
+            doc = self._nlp(Doc(self._nlp.vocab, words=[token.text for token in gold]))
+            for entity in gold.ents:
+                if (found := doc[entity.end - 1].ent_type_) in known:
+                    counts[labels.index(entity.label_), known.index(found)] += 1
+        is_same = is_namesake & (counts == counts.max(axis=1, keepdims=True, initial=0))
+        mixes = np.where(is_same.any(axis=1, keepdims=True), is_same, counts**2)
+        return mixes / mixes.sum(axis=1, keepdims=True)
+
+
+def component_name(config: Any, source: str | Path) -> str:
+    """Name the crfae_ner in a base's config, or the first of several."""
+    for name in config["nlp"]["pipeline"]:
+        if config["components"][name].get("factory") == "crfae_ner":
+            return name
+    raise InputError(
+        f"The base '{source}' has no crfae_ner, only {config['nlp']['pipeline']}. To learn from "
+        "such a pipeline, use `spacy crfae distill`."
+    )
+
+
+def not_a_pipeline(source: str | Path, error: OSError) -> InputError:
+    return InputError(
+        f"The base '{source}' is not a pipeline that spaCy can load. Name an installed package, or "
+        f"a folder such as model-best. spaCy says: {error}"
+    )
+
+
+def _outline(model: Model) -> list[Any]:
+    return [
+        (
+            node.name,
+            *map(node.attrs.get, ("name", "layers")),
+            *map(node.maybe_get_dim, node.dim_names),
+        )
+        for layer in model.layers
+        for node in layer.walk()
+    ]
+
+
+def _rows_in(old: object, new: object) -> np.ndarray | None:
+    if isinstance(old, ValueTable) and isinstance(new, ValueTable):
+        return np.concatenate([np.arange(new.spare) % old.spare, old.rows(new.known)])
+    if isinstance(old, Gazetteer) and isinstance(new, Gazetteer) and old.labels == new.labels:
+        return np.arange(len(new))
+    return None
+
+
+def _vector_map(new: object, old: VectorTable | None) -> np.ndarray | None:
+    """Fit the linear map between two tables, on the commonest words that both have."""
+    if not isinstance(new, VectorTable) or old is None:
+        return None
+    if new is old:
+        return np.eye(old.width, dtype=np.float32)
+    # A shrunken table keeps only the low half of each key.
+    keys = new.keys.astype(np.uint32), old.keys.astype(np.uint32)
+    _, in_new, in_old = np.intersect1d(*keys, return_indices=True)
+    if len(in_new) < _FEWEST_SHARED_WORDS * new.width:
+        raise InputError(
+            f"These word vectors have only {len(in_new):,} words in common with the base's. Leave "
+            "them out, to use the base's own, or train without the base."
+        )
+    common = np.argsort(old.rows[in_old], kind="stable")[:_WORDS_TO_COMPARE]
+    given, wanted = new.decode(new.rows[in_new[common]]), old.decode(old.rows[in_old[common]])
+    return np.linalg.lstsq(given, wanted, rcond=None)[0]

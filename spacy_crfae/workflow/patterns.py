@@ -1,0 +1,65 @@
+"""A user's terms and patterns, as a feature and as the labels of a first model."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.matcher import Matcher, PhraseMatcher
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
+from thinc.api import Config
+
+from spacy_crfae.corpus.json_records import JSON_SUFFIXES
+from spacy_crfae.errors import InputError
+from spacy_crfae.features.gazetteer_sources import read_patterns, read_word_list
+from spacy_crfae.lines import content_suffix
+from spacy_crfae.workflow.presets import add_feature
+
+Pattern = dict[str, Any]  # as `entity_ruler` takes it
+
+# A list covers the training text better than new text, and gives away any labels that it made.
+_DROPOUT, _DROPOUT_WITHOUT_GOLD = 0.3, 0.7
+
+
+def read_pattern_files(paths: list[Path]) -> list[Pattern]:
+    """The terms of a list take their label from its name: `drug.txt` gives DRUG."""
+    patterns = []
+    for path in paths:
+        label = path.name.partition(".")[0].upper() or "TERM"
+        is_json = content_suffix(path) in JSON_SUFFIXES
+        entries = read_patterns(path) if is_json else read_word_list(path, label)
+        patterns += [{"label": label, "pattern": pattern} for label, pattern in entries]
+    return patterns
+
+
+def add_patterns_feature(config: Config, *, has_gold: bool) -> None:
+    config["paths"]["patterns"] = None
+    feature = {
+        "@misc": "spacy-crfae.GazetteerFeature.v1",
+        "patterns": "${paths.patterns}",
+        "role": "input",
+        "dropout": _DROPOUT if has_gold else _DROPOUT_WITHOUT_GOLD,
+    }
+    add_feature(config, "patterns", feature)
+
+
+def matches(patterns: list[Pattern], docs: list[Doc], nlp: Language) -> Iterator[list[Span]]:
+    """Yield each Doc's longest matches. A term with no capital letter matches in any case."""
+    as_written, in_any_case = PhraseMatcher(nlp.vocab), PhraseMatcher(nlp.vocab, attr="LOWER")
+    by_tokens = Matcher(nlp.vocab)
+    for label, pattern in ((one["label"], one["pattern"]) for one in patterns):
+        if not isinstance(pattern, str):
+            by_tokens.add(label, [pattern])
+        elif pattern == pattern.lower():
+            in_any_case.add(label, [nlp.make_doc(pattern)])
+        else:
+            as_written.add(label, [nlp.make_doc(pattern), nlp.make_doc(pattern.upper())])
+    matchers: list[Any] = [one for one in (as_written, in_any_case, by_tokens) if len(one)]
+    for doc in docs:
+        try:
+            found = [span for matcher in matchers for span in matcher(doc, as_spans=True)]
+        except ValueError as error:
+            problem = "Without annotated data, a pattern can test only the words themselves."
+            raise InputError(f"{problem} spaCy says: {error}") from None
+        yield filter_spans(span for span in found if span.text.strip())
