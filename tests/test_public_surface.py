@@ -22,7 +22,7 @@ REGISTERED = {
     ("misc", "GapFeature"): f"{FEATURE} min_count",
     ("misc", "GazetteerFeature"): f"{FEATURE} builtin lists patterns match_weight dropout",
     ("readers", "Corpus"): "path format word_column tag_column labels encoding strict limit "
-    "max_length retokenize gold_sentences augmenter map_labels raw_text",
+    "max_length retokenize gold_sentences augmenter map_labels raw_text nested",
     ("callbacks", "DecayPerEpoch"): "factor every",
     ("optimizers", "SGD"): "learn_rate momentum grad_clip L2 use_averages",
 }
@@ -51,8 +51,10 @@ def test_factory_settings():
         "join_sentences": 0.25,
         "mixed_precision": False,
         "vary_case": 0.0,
-        "self_training": False,
+        "self_training_from": None,
         "soft_spans_key": None,
+        "nested": False,
+        "spans_key": "sc",
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     }
     ner = spacy.blank("en").get_factory_meta("ner")
@@ -74,6 +76,7 @@ def test_component_methods_and_properties():
         "predict": "docs",
         "set_annotations": "docs scores",
         "update": "examples drop sgd losses",
+        "score": "examples kwargs",
         "to_bytes": "exclude",
         "from_bytes": "bytes_data exclude",
         "to_disk": "path exclude",

@@ -51,9 +51,9 @@ class AuditedSentence:
         return [mention for finding in self.findings for mention in finding.predicted]
 
 
-def rank_sentences(evidence: list[Evidence]) -> list[AuditedSentence]:
+def rank_sentences(evidence: list[Evidence], *, nested: bool = False) -> list[AuditedSentence]:
     """Return every sentence, with the likeliest error first."""
-    findings = compare(one.tagged for one in evidence)
+    findings = compare((one.tagged for one in evidence), nested=nested)
     usage = _Usage([one.tagged.reference for one in evidence], findings)
     by_sentence = defaultdict(list)
     for finding in findings:
@@ -94,7 +94,8 @@ class _Usage:
     """How often the data gives each disputed phrase each label, or none."""
 
     def __init__(self, docs: list[Doc], findings: list[Finding]) -> None:
-        self._labelled = Counter((_words(span), span.label_) for doc in docs for span in doc.ents)
+        spans = (mention.span for finding in findings for mention in finding.gold)
+        self._labelled = Counter((_words(span), span.label_) for span in spans)
         disputed = (one for one in findings if one.kind != RIGHT)
         phrases = {_words(mention.span) for one in disputed for mention in one.gold + one.predicted}
         self._unlabelled = count_unlabelled(docs, phrases)

@@ -16,8 +16,9 @@ from spacy_crfae.evaluation.labels import LabelMismatch
 from spacy_crfae.evaluation.loading import batches_for
 from spacy_crfae.evaluation.scores import tag_examples
 from spacy_crfae.features.tokens import read_columns
+from spacy_crfae.nesting import NESTED_KEY, all_entities, by_depth
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer, score_docs
-from spacy_crfae.pipeline.constraints import IOB_OUTSIDE, Constraints, among_visible
+from spacy_crfae.pipeline.constraints import IOB_MISSING, Constraints, among_visible
 from spacy_crfae.pipeline.decode import tempered_chains
 from spacy_crfae.pipeline.score import Scores
 
@@ -38,7 +39,7 @@ def gather_evidence(
 ) -> list[Evidence]:
     """If the data plainly does not mark some of the model's labels, those count as O."""
     tagged = tagged or tag_examples(nlp, [make_example(nlp, doc) for doc in docs])
-    mismatch = LabelMismatch.between(nlp, tagged)
+    mismatch = LabelMismatch.between(nlp, tagged, nested=component.nested)
     unmarked = set(component.labels).difference(mismatch.gold) if mismatch.is_serious else set()
     blanks = [make_example(nlp, doc).predicted for doc in docs]
     evidence: list[Evidence] = []
@@ -71,22 +72,28 @@ def _agreement(
     scores: Scores, component: CRFAEEntityRecognizer, golds: list[Doc], unmarked: set[str]
 ) -> np.ndarray:
     tokens, labels = scores.prepared.tokens, component.labels
-    numbered = [
-        (first + span.start, first + span.end, labels.index(span.label_))
+    chains = tempered_chains(scores, component.temperature)
+    triples = [
+        (first + span.start, first + span.end, span.label_)
         for gold, first in zip(golds, tokens.bounds.tolist(), strict=False)
-        for span in gold.ents
-        if span.label_ in labels
+        for span in all_entities(gold, nested=component.nested)
     ]
-    known = Constraints(
-        starts=np.zeros(len(tokens.visible), dtype=bool),
-        outside=read_columns(golds, [ENT_IOB])[tokens.visible, 0] == IOB_OUTSIDE,
-        entities=among_visible(tokens, numbered),
-    )
-    allowed = known.allowed_tags(len(labels))
-    for number in map(labels.index, unmarked):
-        allowed[known.outside, tags.tag_id(number, 0) : tags.tag_id(number + 1, 0)] = True
-    (chain,) = tempered_chains(scores, component.temperature)
-    return (chain.marginals * allowed).sum(axis=1)
+    iob, agreement = read_columns(golds, [ENT_IOB])[:, 0], np.ones(len(tokens.visible))
+    for chain, layer in zip(chains, by_depth(triples, len(chains)), strict=True):
+        outside = iob != IOB_MISSING
+        for start, end, _ in layer:
+            outside[start:end] = False
+        numbered = [(a, b, labels.index(label)) for a, b, label in layer if label in labels]
+        known = Constraints(
+            starts=np.zeros(len(tokens.visible), dtype=bool),
+            outside=outside[tokens.visible],
+            entities=among_visible(tokens, numbered),
+        )
+        allowed = known.allowed_tags(len(labels))
+        for number in map(labels.index, unmarked):
+            allowed[known.outside, tags.tag_id(number, 0) : tags.tag_id(number + 1, 0)] = True
+        agreement *= (chain.marginals * allowed).sum(axis=1)
+    return agreement
 
 
 def _without(labels: set[str], example: Example) -> Example:
@@ -94,4 +101,6 @@ def _without(labels: set[str], example: Example) -> Example:
         return example
     doc = example.predicted.copy()
     doc.set_ents([span for span in doc.ents if span.label_ not in labels])
+    if NESTED_KEY in doc.spans:
+        doc.spans[NESTED_KEY] = [one for one in doc.spans[NESTED_KEY] if one.label_ not in labels]
     return Example(doc, example.reference)

@@ -8,7 +8,7 @@ from wasabi import table
 from spacy_crfae.evaluation.loading import up_to
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.model.layer import get_extractor, get_lexicon
-from spacy_crfae.pipeline.component import CRFAEEntityRecognizer, score_docs
+from spacy_crfae.pipeline.component import CRFAEEntityRecognizer, entities_of, score_docs
 
 _RUNNERS_UP = "crfae_runners_up"
 
@@ -19,7 +19,7 @@ def explain(component: CRFAEEntityRecognizer, nlp: Language, text: str, floor: f
     doc = nlp(text)
     others = sorted(doc.spans[_RUNNERS_UP], key=lambda span: -(span._.crfae_score or 0))
     (prepared,) = up_to(component, nlp, [text])
-    parts = _listing("Entity", list(doc.ents)), _listing("Runner-up", others)
+    parts = _listing("Entity", list(entities_of(component, doc))), _listing("Runner-up", others)
     return "\n\n".join([*parts, _words(component, prepared)])
 
 
@@ -50,7 +50,7 @@ def _words(component: CRFAEEntityRecognizer, doc: Doc) -> str:
         "Word": [doc[i].text for i in visible.tolist()],
         "Vector": ["yes" if found else "no" for found in has_vector[batch.word_numbers[order]]],
     }
-    words, starts = columns["Word"], scores.prepared.constraints.starts
+    words, starts = columns["Word"], scores.prepared.constraints[0].starts
     for name, gazetteer in tables.items():
         if isinstance(gazetteer, Gazetteer):
             is_read = name in batch.features

@@ -14,7 +14,7 @@ from spacy_crfae.annotation.selection import Candidate, select, weigh
 from spacy_crfae.annotation.tasks import Entity, Task
 from spacy_crfae.corpus.splitting import split_doc
 from spacy_crfae.errors import InputError
-from spacy_crfae.evaluation.loading import find_component, up_to
+from spacy_crfae.evaluation.loading import find_component, pipeline_entities, up_to
 from spacy_crfae.hashing import text_key
 from spacy_crfae.scale.annotator import RenewedPipeline, find_problem
 from spacy_crfae.scale.plan import input_files, plan_parts, read_part
@@ -44,11 +44,15 @@ class Suggester:
         if not chosen:
             problem = "--exclude has every passage here." if self.skipped else "there is no text."
             raise InputError.at(path, None, problem)
-        docs = self.model.pipeline().pipe(one.item.text for one in chosen)
+        nlp = self.model.pipeline()
+        docs = nlp.pipe(one.item.text for one in chosen)
         return [
             Task(
                 doc[:],
-                [Entity.within(doc[:], span, span._.crfae_score) for span in doc.ents],
+                [
+                    Entity.within(doc[:], span, span._.crfae_score)
+                    for span in pipeline_entities(nlp, doc)
+                ],
                 one.item.source,
                 one.worth,
             )

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from spacy_crfae.cli import options
+from spacy_crfae.cli.gold import matching
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.read_options import ReadOptions, blank_pipeline, with_read_options
 from spacy_crfae.errors import InputError
@@ -62,7 +63,9 @@ def audit(
         raise InputError("--preset, --base, --vectors and --steps are for use without --model.")
     if model:
         nlp = load_pipeline(model, code=code, gpu_id=gpu_id, lang=lang)
-        judge = find_component(nlp, component)
+        judge, read_options = find_component(nlp, component), matching(nlp, read_options)
+        if read_options.nested and not judge.nested:
+            raise InputError(f"'{model}' finds only flat entities. Leave out --nested or --model.")
     else:
         require("torch", to="audit without --model")
         import_code(code)
@@ -79,20 +82,29 @@ def audit(
         from spacy_crfae.workflow.presets import PresetOptions
 
         choices = PresetOptions.chosen(
-            preset, vectors, base, lang=lang or "en", steps=steps, seed=seed, stops_early=not steps
+            preset,
+            vectors,
+            base,
+            lang=lang or "en",
+            steps=steps,
+            seed=seed,
+            stops_early=not steps,
+            nested=read_options.nested,
         )
         gold = in_enough_pieces(gold, folds)
         with tempfile.TemporaryDirectory() as scratch:
             docs = [one.doc for one in gold]
             evidence = cross_validate(docs, choices, Path(scratch), folds=folds, gpu_id=gpu_id)
-    ranked = rank_sentences(evidence)
+    ranked = rank_sentences(evidence, nested=read_options.nested)
     disputed = [one for one in ranked if one.disagreements]
     if to is not None:
         write_tasks(outputs.as_tasks(disputed[: limit or _USUAL_LIMIT], gold), to, output)
         typer.echo(import_advice(to, labels))
     elif suffix in _PAGE_SUFFIXES:
         facts = {"total": len(ranked), "data_name": str(data), "judge": model or "cross-validation"}
-        outputs.write_page(disputed[: limit or _USUAL_LIMIT], gold, output, **facts)
+        outputs.write_page(
+            disputed[: limit or _USUAL_LIMIT], gold, output, nested=read_options.nested, **facts
+        )
     else:
         outputs.write_records(ranked[:limit], gold, output)
     likely = sum(one.score >= 0.5 for one in ranked)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from spacy_crfae.atomic import atomic_output
-from spacy_crfae.cli.gold import read_gold
+from spacy_crfae.cli.gold import matching, read_gold
 from spacy_crfae.cli.group import command, protect_installed
 from spacy_crfae.cli.options import Code, Component, Model, ModelLang
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
@@ -49,7 +49,7 @@ def calibrate(
         raise InputError.at(output, None, "this exists already. --output names a new folder.")
     source = Path(model).resolve() if Path(model).is_dir() else model
     nlp = load_pipeline(str(source), code=code, lang=lang)
-    docs = read_gold(dev, nlp, read_options)[0]
+    docs = read_gold(dev, nlp, matching(nlp, read_options))[0]
     with atomic_output(output) if output else nullcontext(Path(model)) as folder:
         if output:
             shutil.copytree(str(nlp.path), folder)

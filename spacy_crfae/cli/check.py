@@ -51,6 +51,7 @@ def check(
         vectors=load_vectors(vectors) if vectors else None,
         reports=reports,
         requires_fitting_vectors=True,
+        nested=read_options.nested,
     )
     typer.echo("\n".join(result.lines()))
     if result.errors:

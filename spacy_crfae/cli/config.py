@@ -50,6 +50,9 @@ def config(
     if found := find_base(base, lang, may_default=False):
         start_from(adapted, found, takes_model=False)
         notes.append(f"Training starts from {found}.")
+    if read_options.nested:
+        presets.make_nested(adapted)
+        notes.append('It learns nested entities, and puts them in the span group "sc".')
     if train:
         size = presets.measure(read_with_progress(train, nlp, read_options, Report()))
         notes.append(presets.fit_to_corpus(adapted, size, steps=steps))

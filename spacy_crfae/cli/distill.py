@@ -10,6 +10,7 @@ from spacy_crfae.cli.gold import read_checked, read_gold, split_off
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
 from spacy_crfae.cli.train import print_next_steps
+from spacy_crfae.errors import InputError
 from spacy_crfae.workflow.output import RESULTS, UNFINISHED, check_output
 
 
@@ -45,7 +46,8 @@ def distill(
 ) -> None:
     """Train a small model on raw text that a larger one labels, and on any gold data."""
     from spacy_crfae.corpus.raw_text import read_texts
-    from spacy_crfae.evaluation.loading import load_pipeline
+    from spacy_crfae.evaluation.loading import load_pipeline, nested_key
+    from spacy_crfae.nesting import NESTED_KEY
     from spacy_crfae.workflow.distilling import add_labelled_text, label_alone
     from spacy_crfae.workflow.job import TrainingJob
     from spacy_crfae.workflow.presets import PresetOptions, find_vectors
@@ -53,10 +55,18 @@ def distill(
     check_output(output, overwrite=overwrite)
     texts = read_texts(text, read_options.encoding)
     nlp = load_pipeline(teacher, code=code, gpu_id=gpu_id, lang=lang)
+    if read_options.nested and nested_key(nlp) != NESTED_KEY:
+        raise InputError(f'--nested needs a nested teacher, whose span group is "{NESTED_KEY}".')
     lang = nlp.meta["lang"]
     vectors = find_vectors(vectors, lang)
     choices = PresetOptions(
-        preset, lang=lang, vectors=vectors, vectors_mb=vectors_mb, steps=steps, seed=seed
+        preset,
+        lang=lang,
+        vectors=vectors,
+        vectors_mb=vectors_mb,
+        steps=steps,
+        seed=seed,
+        nested=read_options.nested,
     )
     labelled = labelled or output / "labelled"
     if gold:

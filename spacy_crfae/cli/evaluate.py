@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from spacy_crfae.cli.gold import read_gold, warn_of_other_labels
+from spacy_crfae.cli.gold import matching, read_gold, warn_of_other_labels
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.options import Code, Data, GpuId, Model, ModelLang
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
@@ -31,10 +31,11 @@ def evaluate(
     from spacy_crfae.evaluation.scores import score_table, score_tagged, tag_examples, write_scores
 
     nlp = load_pipeline(model, code=code, gpu_id=gpu_id, lang=lang)
+    read_options = matching(nlp, read_options)
     docs, _ = read_gold(data, nlp, read_options)
     tagged = tag_examples(nlp, [make_example(nlp, doc) for doc in docs])
-    scores = score_tagged(tagged)
+    scores = score_tagged(tagged, nested=read_options.nested)
     typer.echo(score_table(scores))
-    warn_of_other_labels(model, nlp, tagged)
+    warn_of_other_labels(model, nlp, tagged, nested=read_options.nested)
     if output:
         write_scores(scores, output)

@@ -1,6 +1,7 @@
 """Annotated data, as the commands that train and score read it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,13 @@ def read_gold(path: Path, nlp: Language, options: ReadOptions) -> tuple[list[Doc
     return docs, report
 
 
+def matching(nlp: Language, options: ReadOptions) -> ReadOptions:
+    """A nested pipeline is judged on nested data, with or without --nested."""
+    from spacy_crfae.evaluation.loading import nested_key
+
+    return replace(options, nested=options.nested or nested_key(nlp) is not None)
+
+
 def read_checked(
     data: Path, dev: Path | None, lang: str, vectors: str | None, options: ReadOptions
 ) -> tuple[list[Doc], list[Doc]]:
@@ -38,17 +46,17 @@ def read_checked(
     paths = filter(None, [data, dev])
     splits, reports = zip(*(read_gold(path, nlp, options) for path in paths), strict=True)
     # The check comes before dev is split off, so that it is the user's files that are judged.
-    result = check_corpus(*splits, nlp=nlp, vectors=table, reports=reports)
+    result = check_corpus(*splits, nlp=nlp, vectors=table, reports=reports, nested=options.nested)
     typer.echo("\n".join(result.lines()))
     if result.errors:
         raise InputError("The errors above would ruin training. Mend them, and run this again.")
     return (splits[0], splits[1]) if dev else split_off(splits[0])
 
 
-def warn_of_other_labels(model: str, nlp: Language, tagged: list[Example]) -> None:
+def warn_of_other_labels(model: str, nlp: Language, tagged: list[Example], *, nested: bool) -> None:
     from spacy_crfae.evaluation.labels import LabelMismatch
 
-    if (mismatch := LabelMismatch.between(nlp, tagged)).is_serious:
+    if (mismatch := LabelMismatch.between(nlp, tagged, nested=nested)).is_serious:
         typer.echo(f"Warning: the scores of '{model}' are too low. {mismatch}", err=True)
 
 

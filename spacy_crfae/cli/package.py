@@ -7,7 +7,7 @@ import typer
 from spacy.language import Language
 
 from spacy_crfae.atomic import protect_inputs
-from spacy_crfae.cli.gold import read_gold, warn_of_other_labels
+from spacy_crfae.cli.gold import matching, read_gold, warn_of_other_labels
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.options import Code, Model, ModelLang, VectorsMb
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
@@ -59,10 +59,14 @@ def package(
     def score(packaged: Language) -> Measurement | None:
         if evaluate is None:
             return None
-        docs, _ = read_gold(evaluate, packaged, read_options)
+        docs, _ = read_gold(evaluate, packaged, options := matching(packaged, read_options))
         tagged = tag_examples(packaged, [make_example(packaged, doc) for doc in docs])
-        warn_of_other_labels(model, packaged, tagged)
-        return Measurement(data_name=evaluate.name, size=measure(docs), scores=score_tagged(tagged))
+        warn_of_other_labels(model, packaged, tagged, nested=options.nested)
+        return Measurement(
+            data_name=evaluate.name,
+            size=measure(docs),
+            scores=score_tagged(tagged, nested=options.nested),
+        )
 
     wheel = packaging.build_package(nlp, target, slim=slim, measure=score, code=code)
     typer.echo(f"Wrote {wheel} ({wheel.stat().st_size / 1e6:.1f} MB)")

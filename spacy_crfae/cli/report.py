@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spacy_crfae.atomic import atomic_output
-from spacy_crfae.cli.gold import read_gold, warn_of_other_labels
+from spacy_crfae.cli.gold import matching, read_gold, warn_of_other_labels
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.options import Code, Data, GpuId, Model, ModelLang
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
@@ -46,13 +46,18 @@ def report(
         raise InputError.at(output, None, "--output must name a file that ends in .html.")
     nlp, reading = load_pipeline(model, code=code, gpu_id=gpu_id, lang=lang), Report()
     pipelines = [(model, nlp), *([(compare, load_pipeline(compare))] if compare else [])]
+    read_options = matching(nlp, read_options)
+    nested = read_options.nested
     gold = list(read_sourced_docs(data, nlp, read_options, reading))
     typer.echo("\n".join(reading.lines()))
     train_docs = read_gold(train, nlp, read_options)[0] if train else None
     inputs = [[make_example(nlp, sourced.doc) for sourced in gold] for _, nlp in pipelines]
-    systems = [System.run(*named, given) for named, given in zip(pipelines, inputs, strict=True)]
+    systems = [
+        System.run(*named, given, nested=nested)
+        for named, given in zip(pipelines, inputs, strict=True)
+    ]
     for system in systems:
-        warn_of_other_labels(system.name, system.nlp, system.tagged)
+        warn_of_other_labels(system.name, system.nlp, system.tagged, nested=nested)
     page = render(
         systems,
         inputs[0],

@@ -1,5 +1,6 @@
 """`spacy crfae score`"""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,6 +36,7 @@ def score(
 ) -> None:
     """Score one annotation against another, with seqeval."""
     from spacy_crfae.corpus.pairing import differently_spelt, read_pair
+    from spacy_crfae.evaluation.nested_scores import score_nested
     from spacy_crfae.evaluation.scores import FORMAT, score_table
     from spacy_crfae.evaluation.tag_scores import score_tags
 
@@ -47,6 +49,10 @@ def score(
     differing = differently_spelt(gold, predicted)
     _warn(gold, predicted, differing)
     scores = score_tags(gold.words, gold.tags, predicted.tags)
+    if read_options.nested:
+        judged = [span for span in predicted.spans if all(gold.tags[span[0] : span[1]])]
+        scores |= score_nested([(gold.spans, judged)])
+        scores["ents_gold_counts"] = dict(Counter(label for *_, label in gold.spans))
     if as_json:
         typer.echo(srsly.json_dumps({"format": FORMAT, **scores, "respelt_tokens": len(differing)}))
     else:

@@ -8,6 +8,7 @@ from spacy_crfae.cli import options
 from spacy_crfae.cli.gold import read_gold, split_off
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
+from spacy_crfae.errors import InputError
 from spacy_crfae.workflow.output import MODEL, RESULTS, UNFINISHED, check_output
 
 
@@ -42,6 +43,8 @@ def teach(
     check_output(output, overwrite=overwrite)
     nlp = load_pipeline(model, code=code, gpu_id=gpu_id, lang=lang)
     ner = find_component(nlp, component)
+    if ner.nested or read_options.nested:
+        raise InputError("`teach` is for flat entities. Use `train --nested --base MODEL`.")
     docs, _ = read_gold(data, nlp, read_options)
     teaching.check_labels(docs, annotates, known=ner.labels)
     splits = (docs, read_gold(dev, nlp, read_options)[0]) if dev else split_off(docs)

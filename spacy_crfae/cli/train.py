@@ -80,6 +80,8 @@ def train(
         raise InputError("Give an annotation file as DATA, or else --patterns and --raw-text.")
     if data and entity_share is not None:
         raise InputError("--entity-share is for training without DATA. Leave it out.")
+    if read_options.nested and not data:
+        raise InputError("--nested needs annotated DATA, since patterns give only flat entities.")
     if distill and not (data and raw_text):
         raise InputError("--distill needs DATA for the teacher, and --raw-text for it to label.")
     if distill and learning_curve:
@@ -88,6 +90,7 @@ def train(
     import_code(code)
     use_gpu(gpu_id)
     shared: dict[str, Any] = {"lang": lang, "steps": steps, "seed": seed, "stops_early": not steps}
+    shared["nested"] = read_options.nested
     choices = PresetOptions.chosen(
         preset, vectors, base, vectors_mb=vectors_mb, encoder=None if distill else encoder, **shared
     )

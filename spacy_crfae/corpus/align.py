@@ -13,8 +13,10 @@ from spacy.util import get_words_and_spaces
 from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SourcedDoc, SpannedText, TextSpan
 from spacy_crfae.corpus.source import SourceFile, shown
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
+from spacy_crfae.nesting import CROSSES, depths, set_nested
 
 CUT_TOKEN_FAULT = "span that cuts through a token"
+CROSSING_FAULT = "span that crosses another"
 _MISSING, _OUTSIDE = 0, 2
 
 
@@ -72,7 +74,7 @@ class _Aligner:
         for span in record.entities:
             if not span.label:
                 self._repair(span, "span with no label", "left unannotated")
-        kept = self._longest([span for span in record.entities if span.label])
+        kept = self._without_clashes([span for span in record.entities if span.label])
         if self._file.options.cuts_tokens:
             self._cut_tokens({offset for span in kept for offset in (span.start, span.end)})
         entities = list(self._whole_tokens(kept, "left unannotated"))
@@ -87,7 +89,10 @@ class _Aligner:
             flags: Any = numpy.where(is_start, 1, -1).astype("uint64")
             self._doc.from_array(["SENT_START"], flags)
         self._doc.has_unknown_spaces = record.has_unknown_spaces
-        self._doc.set_ents(entities, default="unmodified")
+        if not self._file.options.nested:
+            self._doc.set_ents(entities, default="unmodified")
+        elif entities or iob.any():  # the group alone would say that all of it is annotated
+            set_nested(self._doc, entities)
         if wrong := list(self._whole_tokens(record.incorrect, "left out")):
             self._doc.spans[INCORRECT_SPANS_KEY] = wrong
         return self._doc
@@ -98,19 +103,24 @@ class _Aligner:
         if words:
             self._use(Doc(self._doc.vocab, *get_words_and_spaces(words, text)))
 
-    def _longest(self, spans: list[TextSpan]) -> list[TextSpan]:
-        """Keep the spans that no longer or earlier one overlaps."""
-        kept, seen = [], set()
-        is_taken = bytearray(len(self._record.text))
+    def _without_clashes(self, spans: list[TextSpan]) -> list[TextSpan]:
+        """Keep the spans that no longer or earlier one overlaps or, with --nested, crosses."""
+        distinct: dict[tuple[int, int, str], TextSpan] = {}
         for span in sorted(spans, key=lambda span: (span.start - span.end, span.start)):
-            if (span.start, span.end, span.label) in seen:
+            if span[:3] in distinct:
                 self._repair(span, "span given twice", "kept once")
-            elif is_taken.find(1, span.start, span.end) >= 0:
+            distinct.setdefault(span[:3], span)
+        kept, is_taken = [], bytearray(len(self._record.text))
+        is_nested = self._file.options.nested
+        for span, depth in zip(distinct.values(), depths(list(distinct)), strict=True):
+            if is_nested and depth == CROSSES:
+                self._repair(span, CROSSING_FAULT, "left out")
+            elif not is_nested and is_taken.find(1, span.start, span.end) >= 0:
+                self._file.report.passed_over += depth != CROSSES
                 self._repair(span, "span that overlaps another", "left out")
             else:
                 is_taken[span.start : span.end] = b"\1" * (span.end - span.start)
                 kept.append(span)
-            seen.add((span.start, span.end, span.label))
         return kept
 
     def _whole_tokens(self, spans: Iterable[TextSpan], action: str) -> Iterator[Span]:

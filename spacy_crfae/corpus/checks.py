@@ -73,6 +73,7 @@ def check_corpus(
     vectors: WordVectors | None = None,
     reports: Sequence[Report] = (),
     requires_fitting_vectors: bool = False,
+    nested: bool = False,
 ) -> CheckResult:
     """Look for faults in gold Docs.
 
@@ -85,7 +86,7 @@ def check_corpus(
     findings: list[Finding] = []
     for name, docs in splits.items():
         for doc in docs:
-            counts[name].add(doc)
+            counts[name].add(doc, nested=nested)
         findings += _check_size(name, counts[name])
         findings += _check_sentence_length(name, counts[name])
         findings += _check_sentence_bounds(name, docs)

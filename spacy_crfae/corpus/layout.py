@@ -41,6 +41,8 @@ class Layout:
     token_number: int | None
     # Values seen in the tag column, by which a "#" token is told from a comment.
     known_tags: frozenset[str]
+    # With --nested, the columns of the further tags.
+    inner_tags: tuple[int, ...]
 
 
 def choose_layout(sample: list[Row], header: Row | None, file: SourceFile) -> Layout | None:
@@ -62,11 +64,16 @@ def choose_layout(sample: list[Row], header: Row | None, file: SourceFile) -> La
     columns = [[(row.cells[i:] or [""])[0] for row in usable] for i in range(width)]
     names = header.cells if header else []
 
+    first_choice, *inner_choices = (
+        str(file.options.tag_column).split(",")
+        if file.options.nested and file.options.tag_column is not None
+        else [file.options.tag_column]
+    )
     word, tag = (
         None if choice is None else find_column(choice, flag, names, width, file)
         for choice, flag in (
             (file.options.word_column, "--word-column"),
-            (file.options.tag_column, "--tag-column"),
+            (first_choice, "--tag-column"),
         )
     )
     tag_columns = [index for index in _rank_tag_columns(columns) if index != word]
@@ -94,9 +101,17 @@ def choose_layout(sample: list[Row], header: Row | None, file: SourceFile) -> La
     in_order = sorted({tag, *tag_columns} - {word}, key=lambda index: (index == predicted, index))
     file.report.tag_columns = [index + 1 for index in in_order]
     file.note(f"words in column {word + 1}, tags in column {tag + 1}")
+    inner = [find_column(str(one), "--tag-column", names, width, file) for one in inner_choices]
+    if file.options.nested and first_choice is None:
+        of_entities = (i for i in sorted(tag_columns) if not _has_chunks(columns[i]))
+        inner = [index for index in of_entities if index in others and index != predicted]
+    for index in inner:
+        file.note(f"nested tags in column {index + 1}")
     for index in tag_columns:
-        if index in others and _entity_labels(columns[index]):
+        if index in others and index not in inner and _entity_labels(columns[index]):
             file.note(f"column {index + 1} also has tags (--tag-column {index + 1} reads those)")
+            if _lies_within(columns[index], columns[tag]):
+                file.note(f"those of column {index + 1} are inner entities, which --nested keeps")
     for name, column in (
         ("token", token_number),
         ("sentence", sentence_id),
@@ -105,7 +120,9 @@ def choose_layout(sample: list[Row], header: Row | None, file: SourceFile) -> La
         if column is not None:
             file.note(f"{name} ids in column {column + 1}")
     known_tags = frozenset(columns[tag])
-    return Layout(width, word, tag, header, sentence_id, document_id, token_number, known_tags)
+    return Layout(
+        width, word, tag, header, sentence_id, document_id, token_number, known_tags, tuple(inner)
+    )
 
 
 def find_column(
@@ -129,6 +146,21 @@ def _entity_labels(column: list[str]) -> set[str]:
     return {tag.label for tag in tags if tag and tag.label}
 
 
+def _has_chunks(column: list[str]) -> bool:
+    labels = _entity_labels(column)
+    return "NP" in labels or (bool(labels) and labels <= CHUNK_LABELS)
+
+
+def _lies_within(inner: list[str], outer: list[str]) -> bool:
+    """Predictions differ from inner entities in that they mostly repeat the other column."""
+    pairs = [
+        pair for pair in zip(inner, outer, strict=True) if split_tag(pair[0]) and pair[0] != "O"
+    ]
+    return all(other != "O" for _, other in pairs) and 2 * sum(a == b for a, b in pairs) < len(
+        pairs
+    )
+
+
 def _rank_tag_columns(columns: list[list[str]]) -> list[int]:
     """List the columns that could hold the tags, the likeliest first.
 
@@ -143,12 +175,10 @@ def _rank_tag_columns(columns: list[list[str]]) -> list[int]:
         tagged = sum(count for cell, count in counts.items() if split_tag(cell))
         if 5 * tagged < counts.total() or not any(map(is_clear_tag, counts)):
             continue
-        labels = _entity_labels(column)
-        is_chunks = "NP" in labels or (bool(labels) and labels <= CHUNK_LABELS)
         is_mostly_tags = 10 * tagged >= 9 * counts.total()
         has_entities = counts.keys() != {"O"}
         share = 1 if is_mostly_tags else tagged / counts.total()
-        ranks[index] = (not is_chunks, has_entities and share > 0.5, share)
+        ranks[index] = (not _has_chunks(column), has_entities and share > 0.5, share)
     return sorted(ranks, key=ranks.__getitem__, reverse=True)
 
 

@@ -40,6 +40,8 @@ class ReadOptions:
     cuts_tokens: bool = False
     # New names for the data's labels. The name "O" drops a label.
     map_labels: Mapping[str, str] = field(default_factory=dict)
+    # Keep entities inside others, in the span group "sc".
+    nested: bool = False
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:

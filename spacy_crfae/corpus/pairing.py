@@ -13,6 +13,7 @@ from spacy_crfae.corpus.records import Place, SourcedDoc
 from spacy_crfae.corpus.report import counted
 from spacy_crfae.corpus.source import shown
 from spacy_crfae.errors import InputError
+from spacy_crfae.nesting import all_entities
 
 # After a token that is only spelt differently, most of this many agree again.
 _LOOK_AHEAD = 8
@@ -29,6 +30,8 @@ class Annotation:
     tags: list[str] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
     sentence_starts: list[int] = field(default_factory=list)
+    # With --nested, these are all entities, as (first token, end, label).
+    spans: list[tuple[int, int, str]] = field(default_factory=list)
     # This is false if the tokens may be a tokenizer's, which cuts them to fit each file's entities.
     has_own_tokens: bool = True
 
@@ -36,16 +39,20 @@ class Annotation:
     def read(cls, path: Path, nlp: Language, options: ReadOptions) -> "Annotation":
         annotation = cls(path, Report())
         for sourced in read_sourced_docs(path, nlp, options, annotation.report):
-            annotation._add(sourced)
+            annotation._add(sourced, nested=options.nested)
         return annotation
 
     @property
     def labels(self) -> set[str]:
         return set(self.report.counts.entities)
 
-    def _add(self, sourced: SourcedDoc) -> None:
+    def _add(self, sourced: SourcedDoc, *, nested: bool) -> None:
         doc, place, lines = sourced
         self.has_own_tokens &= lines is not None
+        if nested:
+            before = [*itertools.accumulate((not t.is_space for t in doc), initial=len(self.words))]
+            entities = all_entities(doc, nested=True)
+            self.spans += [(before[one.start], before[one.end], one.label_) for one in entities]
         position = "I"
         for token in doc:
             if token.is_sent_start:
@@ -80,7 +87,13 @@ def read_pair(
 
     gold = read(gold_path, options.tag_column)
     columns = gold.report.tag_columns
-    if predicted_path is None:
+    if predicted_path is None and options.nested:
+        half = len(columns) // 2
+        if not (options.tag_column and predicted_column) and (half < 2 or len(columns) % 2):
+            raise _one_file_error(gold_path, "gold and predicted tags need as many columns each")
+        gold = read(gold_path, options.tag_column or ",".join(map(str, columns[:half])))
+        predicted = read(gold_path, predicted_column or ",".join(map(str, columns[half:])))
+    elif predicted_path is None:
         if not (options.tag_column and predicted_column) and len(columns) < 2:
             raise _one_file_error(gold_path, "no second column of tags was found")
         gold = gold if options.tag_column else read(gold_path, columns[-2])
@@ -92,7 +105,11 @@ def read_pair(
     else:
         predicted = read(predicted_path, predicted_column or options.tag_column)
         has_more_columns = len(predicted.report.tag_columns) > max(len(columns), 1)
-        if has_more_columns and not predicted_column and predicted.tags == gold.tags:
+        if (
+            has_more_columns
+            and not (predicted_column or options.nested)
+            and predicted.tags == gold.tags
+        ):
             # The second file is the gold one, with a column added.
             predicted = read(predicted_path, predicted.report.tag_columns[-1])
     return _paired(gold, predicted)
@@ -141,6 +158,8 @@ def _retokenized(annotation: Annotation, cuts: list[int]) -> Annotation:
     """Put the same entities over tokens that end at these offsets in the joined words."""
     text, starts = "".join(annotation.words), [0, *_ends(annotation.words)]
     finer = replace(annotation, words=[], tags=[], places=[], sentence_starts=[])
+    moved = [bisect.bisect_right(cuts, offset) for offset in starts]
+    finer.spans = [(moved[start], moved[end], label) for start, end, label in annotation.spans]
     for start, end in itertools.pairwise([0, *cuts]):
         index = bisect.bisect_right(starts, start) - 1
         tag = annotation.tags[index]

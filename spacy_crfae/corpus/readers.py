@@ -35,6 +35,7 @@ def create_corpus(
     augmenter: Callable | None = None,
     map_labels: dict[str, str] | None = None,
     raw_text: Path | None = None,
+    nested: bool = False,
 ) -> Callable[[Language], Iterable[Example]]:
     if not 0 <= retokenize <= 1:
         raise InputError(f"retokenize is a share of the documents, from 0 to 1, not {retokenize}.")
@@ -44,7 +45,14 @@ def create_corpus(
     return Corpus(
         path=Path(path) if path else None,
         options=ReadOptions(
-            format, word_column, tag_column, labels, encoding, strict, map_labels=map_labels or {}
+            format,
+            word_column,
+            tag_column,
+            labels,
+            encoding,
+            strict,
+            map_labels=map_labels or {},
+            nested=nested,
         ),
         limit=limit,
         max_length=max_length,

@@ -71,7 +71,7 @@ def read_sourced_docs(
             is_empty = not content
             content = docs_from_texts((text for text in content if text not in copies), nlp, file)
         for sourced in content:
-            report.counts.add(sourced.doc)
+            report.counts.add(sourced.doc, nested=options.nested)
             is_empty = False
             yield sourced
         if is_empty and file.path != path:

@@ -43,6 +43,8 @@ class TaggedSentence:
     spaces: list[bool] | None = None
     starts_document: bool = False
     record: int | None = None
+    # With --nested, each token's further tags, from the outside in.
+    inner_tags: list[tuple[str, ...]] = field(default_factory=list)
 
 
 class TextSpan(NamedTuple):

@@ -10,8 +10,11 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, Place
+from spacy_crfae.nesting import all_entities
 
 RECORDS_IN_DETAIL = 5
+# Fewer inner spans than this number, or this share of the entities, are likelier to be slips.
+_MANY_NESTED, _MANY_NESTED_SHARE = 3, 0.02
 
 
 class Incident(NamedTuple):
@@ -31,8 +34,9 @@ class Counts:
     unannotated_tokens: int = 0
     incorrect_spans: int = 0
     entities: Counter[str] = field(default_factory=Counter)
+    inner_entities: int = 0  # which `entities` counts too
 
-    def add(self, doc: Doc) -> None:
+    def add(self, doc: Doc, *, nested: bool = False) -> None:
         self.documents += 1
         self.tokens += len(doc)
         sentence_starts, entity_iob = doc.to_array(["SENT_START", "ENT_IOB"]).T
@@ -40,7 +44,9 @@ class Counts:
         self.has_sentence_bounds |= bool(sentence_starts[1:].any())
         self.unannotated_tokens += int((entity_iob == 0).sum())
         self.incorrect_spans += len(doc.spans.get(INCORRECT_SPANS_KEY, ()))
-        self.entities.update(entity.label_ for entity in doc.ents)
+        entities = all_entities(doc, nested=nested)
+        self.entities.update(entity.label_ for entity in entities)
+        self.inner_entities += len(entities) - len(doc.ents) if nested else 0
 
     def __str__(self) -> str:
         parts = [
@@ -48,6 +54,7 @@ class Counts:
             self.has_sentence_bounds and counted(self.sentences, "sentence"),
             counted(self.tokens, "token"),
             counted(self.entities.total(), "entity", "entities"),
+            self.inner_entities and f"{self.inner_entities:,} of them inside others",
             self.unannotated_tokens and counted(self.unannotated_tokens, "unannotated token"),
             self.incorrect_spans and counted(self.incorrect_spans, "incorrect span"),
         ]
@@ -67,6 +74,8 @@ class Report:
     repairs: dict[str, list[Incident]] = field(default_factory=lambda: defaultdict(list))
     # Records and files that hold no annotation, by reason.
     skipped: dict[str, list[Incident]] = field(default_factory=lambda: defaultdict(list))
+    # How many spans --nested would have kept.
+    passed_over: int = 0
 
     def lines(self, *, every_record: bool = False) -> list[str]:
         lines = list(self._choice_lines())
@@ -76,6 +85,10 @@ class Report:
             lines.append(f"Mapped {', '.join(mapped)}")
         if absent := [old for old, new in self.mapped_labels.items() if not new]:
             lines.append(f"Warning: --map-labels names {', '.join(absent)}, which this data lacks.")
+        if self.passed_over >= max(_MANY_NESTED, _MANY_NESTED_SHARE * self.counts.entities.total()):
+            lines.append(
+                f"This data has {self.passed_over:,} more spans, which --nested would keep."
+            )
         lines.append(f"Found {self.counts}")
         if labels := sorted(self.counts.entities.items()):
             lines.append("Labels: " + ", ".join(f"{label} {count:,}" for label, count in labels))

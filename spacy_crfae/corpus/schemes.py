@@ -162,7 +162,7 @@ def _parse_tags(
         if _holds_several_tags(name):
             raise places[text].error(
                 f"{shown(name)} is several tags. Give each token one tag; where entities are "
-                "nested, keep the outer one."
+                "nested, keep the outer one, or part the tags with | and use --nested."
             )
         if is_bare and name not in OUTSIDE_TAGS and name and not is_integer(name):
             tag = Tag("I", name)

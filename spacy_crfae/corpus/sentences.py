@@ -4,13 +4,17 @@ import itertools
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from spacy.tokens import Doc
+from spacy.training import biluo_tags_to_spans, iob_to_biluo
 from spacy.vocab import Vocab
 
+from spacy_crfae.corpus.align import CROSSING_FAULT
 from spacy_crfae.corpus.records import SourcedDoc, TaggedSentence
 from spacy_crfae.corpus.schemes import Scheme
-from spacy_crfae.corpus.source import SourceFile
+from spacy_crfae.corpus.source import SourceFile, shown
+from spacy_crfae.nesting import set_nested
 
 # WikiANN writes its language before every word, as in en:Oslo.
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*:(?=.)")
@@ -54,13 +58,36 @@ def docs_from_sentences(
     _restore_words(sentences, file)
     scheme = Scheme(sentences, file)
     file.note(scheme.name)
+    inner = list(_inner_levels(sentences, file))
     starts = [index for index, sentence in enumerate(sentences) if sentence.starts_document]
     bounds = sorted({0, *starts, len(sentences)}) if starts else range(len(sentences) + 1)
     for start, end in itertools.pairwise(bounds):
         document = sentences[start:end]
         lines = [line for sentence in document for line in sentence.lines]
         place = file.place(lines[0], document[0].record)
-        yield SourcedDoc(_join(document, scheme, vocab), place, lines)
+        doc = _join(document, scheme, vocab)
+        if file.options.nested and doc.has_annotation("ENT_IOB"):
+            levels = ([t for one in level[start:end] for t in one] for level in inner)
+            _add_inner(doc, levels, file, lines)
+        yield SourcedDoc(doc, place, lines)
+
+
+def _inner_levels(sentences: list[TaggedSentence], file: SourceFile) -> Iterator[list[list[str]]]:
+    """Yield, for each further level of tags, those of each sentence as IOB2."""
+    for depth in range(max(len(row) for one in sentences for row in one.inner_tags or [()])):
+        level = [
+            replace(one, tags=[row[depth] if row[depth:] else "O" for row in one.inner_tags])
+            for one in sentences
+        ]
+        scheme = Scheme(level, file)
+        yield [[tag or "O" for tag in scheme.to_iob2(one)] for one in level]
+
+
+def _add_inner(doc: Doc, levels: Iterable[list[str]], file: SourceFile, lines: list[int]) -> None:
+    inner = [span for tags in levels for span in biluo_tags_to_spans(doc, iob_to_biluo(tags))]
+    for span in set_nested(doc, [*doc.ents, *inner]):
+        place, detail = file.place(lines[span.start]), f"{span.label_} {shown(span.text)}"
+        file.repair(place, fault=CROSSING_FAULT, action="left out", detail=detail)
 
 
 def _restore_words(sentences: list[TaggedSentence], file: SourceFile) -> None:

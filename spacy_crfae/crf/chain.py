@@ -13,7 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from spacy_crfae import kernels
+from spacy_crfae import kernels, tags
 
 
 class Chain:
@@ -41,6 +41,15 @@ class Chain:
             transitions=self.transitions / temperature,
             allowed=self.allowed,
             lengths=self.lengths,
+        )
+
+    def favouring_entities(self, bonus: float) -> "Chain":
+        """Add `bonus` to a path's score for each of its entities."""
+        if not bonus:
+            return self
+        scores = self.scores + np.float32(bonus) * tags.opens_entity(self.scores.shape[1])
+        return Chain(
+            scores=scores, transitions=self.transitions, allowed=self.allowed, lengths=self.lengths
         )
 
     def pieces(self, size: int) -> Iterator[tuple[int, "Chain"]]:

@@ -9,6 +9,7 @@ from spacy.training import Example
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import batches_for
+from spacy_crfae.nesting import all_entities
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer, score_docs
 from spacy_crfae.pipeline.decode import decode
 
@@ -17,12 +18,15 @@ TEMPERATURE_RANGE = (0.2, 10.0)
 _GRID_POINTS, _GRID_ROUNDS = 9, 4  # finds the temperature to within 1%
 
 
-def judge(example: Example, spans: Iterable[tuple[int, int, str]]) -> list[bool | None]:
+def judge(
+    example: Example, spans: Iterable[tuple[int, int, str]], *, nested: bool = False
+) -> list[bool | None]:
     """Whether spaCy's scorer would count each predicted (start, end, label) as right.
 
     None where it would not count the span at all, because it touches unannotated tokens.
     """
-    gold = {(span.start, span.end, span.label_) for span in example.reference.ents}
+    entities = all_entities(example.reference, nested=nested)
+    gold = {(span.start, span.end, span.label_) for span in entities}
     is_annotated = example.reference.to_array("ENT_IOB") > 0
     verdicts: list[bool | None] = []
     for start, end, label in spans:
@@ -63,8 +67,9 @@ class JudgedEntities:
             if scores := score_docs(component, docs):
                 self._scores.append(scores)
                 for example, prediction in zip(batch_examples, self._decode(scores), strict=True):
-                    spans = [(a, b, component.labels[i]) for a, b, i, _ in prediction.entities]
-                    pairs = zip(spans, judge(example, spans), strict=True)
+                    found = *prediction.entities, *prediction.inner
+                    spans = [(a, b, component.labels[i]) for a, b, i, _ in found]
+                    pairs = zip(spans, judge(example, spans, nested=component.nested), strict=True)
                     verdicts += [verdict if span[2] in labels else None for span, verdict in pairs]
         self._is_judged = np.array([verdict is not None for verdict in verdicts], dtype=bool)
         self.correct = np.array(verdicts, dtype=bool)[self._is_judged]
@@ -74,7 +79,7 @@ class JudgedEntities:
             probability
             for scores in self._scores
             for prediction in self._decode(scores, temperature=temperature)
-            for *_, probability in prediction.entities
+            for *_, probability in (*prediction.entities, *prediction.inner)
         ]
         return np.array(probabilities)[self._is_judged]
 

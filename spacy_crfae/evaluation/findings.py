@@ -10,6 +10,7 @@ from spacy.training import Example
 
 from spacy_crfae.evaluation.calibration import judge
 from spacy_crfae.evaluation.scores import f_score
+from spacy_crfae.nesting import all_entities
 
 RIGHT = "right"
 ERRORS = WRONG_LABEL, WRONG_BOUNDS, MISSED, SPURIOUS = (
@@ -33,7 +34,7 @@ class Mention(NamedTuple):
 
 @dataclass
 class Finding:
-    """A finding groups the gold and predicted entities that overlap. A lone entity is one too."""
+    """A finding is an entity that was found, or else the unmatched entities that overlap."""
 
     document: int
     gold: list[Mention] = field(default_factory=list)
@@ -66,8 +67,9 @@ class Tally:
         return f_score(self.correct, self.found, self.gold)
 
 
-def compare(tagged: Iterable[Example]) -> list[Finding]:
-    return [finding for index, eg in enumerate(tagged) for finding in _compare(index, eg)]
+def compare(tagged: Iterable[Example], *, nested: bool = False) -> list[Finding]:
+    by_document = (_compare(index, example, nested) for index, example in enumerate(tagged))
+    return [one for some in by_document for one in sorted(some, key=lambda one: one.start)]
 
 
 def tally(findings: list[Finding], group: Callable[[Span], Group]) -> dict[Group, Tally]:
@@ -88,13 +90,15 @@ def by_length(findings: list[Finding]) -> dict[str, Tally]:
     return dict(sorted(tallies.items()))
 
 
-def by_novelty(findings: list[Finding], train: Iterable[Doc]) -> dict[str, Tally]:
+def by_novelty(
+    findings: list[Finding], train: Iterable[Doc], *, nested: bool = False
+) -> dict[str, Tally]:
     """Seen entities are those whose text is an entity in training, under any label."""
 
     def spelling(span: Span) -> str:
         return "".join(span.text.split())
 
-    seen = {spelling(span) for doc in train for span in doc.ents}
+    seen = {spelling(span) for doc in train for span in all_entities(doc, nested=nested)}
     tallies = tally(findings, lambda span: spelling(span) in seen)
     return {"Seen": tallies.get(True, Tally()), "Unseen": tallies.get(False, Tally())}
 
@@ -111,11 +115,16 @@ def confusion(findings: list[Finding]) -> Counter[tuple[str, str]]:
     return counts
 
 
-def _compare(document: int, example: Example) -> Iterator[Finding]:
-    predicted = list(_predicted(example))
-    matched = {mention.span.start for mention in predicted if mention.is_matched}
-    sides = [(True, Mention(span, span.start in matched)) for span in example.reference.ents]
-    sides += [(False, mention) for mention in predicted]
+def _compare(document: int, example: Example, nested: bool) -> Iterator[Finding]:
+    predicted = list(_predicted(example, nested))
+    matched = {_triple(mention.span): mention for mention in predicted if mention.is_matched}
+    sides = []
+    for span in all_entities(example.reference, nested=nested):
+        if found := matched.get(_triple(span)):
+            yield Finding(document, [Mention(span, True)], [found], span.start, span.end)
+        else:
+            sides.append((True, Mention(span, False)))
+    sides += [(False, mention) for mention in predicted if not mention.is_matched]
     finding = None
     for is_gold, mention in sorted(sides, key=lambda side: side[1].span.start):
         if finding is None or mention.span.start >= finding.end:
@@ -128,9 +137,13 @@ def _compare(document: int, example: Example) -> Iterator[Finding]:
         yield finding
 
 
-def _predicted(example: Example) -> Iterator[Mention]:
-    spans = example.predicted.ents
-    verdicts = judge(example, [(span.start, span.end, span.label_) for span in spans])
+def _triple(span: Span) -> tuple[int, int, str]:
+    return span.start, span.end, span.label_
+
+
+def _predicted(example: Example, nested: bool) -> Iterator[Mention]:
+    spans = all_entities(example.predicted, nested=nested)
+    verdicts = judge(example, map(_triple, spans), nested=nested)
     for span, verdict in zip(spans, verdicts, strict=True):
         if verdict is not None:
             tokens = example.alignment.x2y[span.start : span.end]

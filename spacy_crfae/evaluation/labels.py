@@ -9,6 +9,7 @@ from spacy.training import Example
 from typing_extensions import Self
 
 from spacy_crfae.evaluation.loading import entity_labels
+from spacy_crfae.nesting import all_entities
 
 # By chance, a rare label may be missing from the training data or from a small dev set.
 _CHANCE_SHARE, _CHANCE_ENTITIES = 0.05, 3
@@ -22,12 +23,22 @@ class LabelMismatch:
     found: Counter[str]
 
     @classmethod
-    def between(cls, nlp: Language, tagged: list[Example], only: Collection[str] = ()) -> Self:
+    def between(
+        cls,
+        nlp: Language,
+        tagged: list[Example],
+        only: Collection[str] = (),
+        *,
+        nested: bool = False,
+    ) -> Self:
         """Predictions count only if they have a label from `only`, where that is given."""
-        found = Counter(span.label_ for example in tagged for span in example.predicted.ents)
+        found, gold = (
+            Counter(span.label_ for doc in docs for span in all_entities(doc, nested=nested))
+            for docs in ([eg.predicted for eg in tagged], [eg.reference for eg in tagged])
+        )
         return cls(
             pipeline_labels=entity_labels(nlp) | set(found),
-            gold=Counter(span.label_ for example in tagged for span in example.reference.ents),
+            gold=gold,
             found=Counter({label: found[label] for label in only}) if only else found,
         )
 

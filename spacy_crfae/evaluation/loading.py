@@ -1,17 +1,18 @@
 """Trained pipelines, as commands load and run them."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.util import import_file, minibatch
 from tqdm import tqdm
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.libraries import require
+from spacy_crfae.nesting import NESTED_KEY, all_entities
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
 
 
@@ -79,6 +80,17 @@ def entity_finders(nlp: Language) -> list[str]:
 
 def entity_labels(nlp: Language) -> set[str]:
     return {label for name in entity_finders(nlp) for label in nlp.pipe_labels.get(name, ())}
+
+
+def nested_key(nlp: Language) -> str | None:
+    """Name the span group of a pipeline's nested entities, if it finds such."""
+    ours = (pipe for _, pipe in reversed(nlp.pipeline) if isinstance(pipe, CRFAEEntityRecognizer))
+    return next((pipe.spans_key for pipe in ours if pipe.nested), None)
+
+
+def pipeline_entities(nlp: Language, doc: Doc) -> Sequence[Span]:
+    key = nested_key(nlp)
+    return all_entities(doc, nested=key is not None, key=key or NESTED_KEY)
 
 
 def batches_for(

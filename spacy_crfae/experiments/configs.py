@@ -18,7 +18,7 @@ _LEFT_OUT = (
     "paths.base",
     "corpora.train.raw_text",
     "components.crfae_ner.soft_spans_key",
-    "components.crfae_ner.self_training",
+    "components.crfae_ner.self_training_from",
     "components.crfae_ner.vary_case",
     "initialize.components.crfae_ner.base",
 )

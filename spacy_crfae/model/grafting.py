@@ -9,10 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spacy_crfae import tags
+from spacy_crfae.inference.packed import within
 from spacy_crfae.model.weights import Weights
 from spacy_crfae.settings import feature_key
 
 Axis = dict[str, int]  # the size of each part, in order
+# A depth that the base lacks starts as its deepest, with this much less for any entity.
+_NEW_DEPTH_HANDICAP = 6.0
 _WORDS = "encoder.embed.words.weight"
 
 
@@ -45,8 +48,8 @@ def grafted(new: Weights, base: Weights, links: Correspondence) -> Weights:
     else:
         encodings = encodings[0], _only({"forward", "backward", "pooling"}, encodings[1])
     for chain in range(len(new.sizes.chain_labels)):
-        if chain < len(base.sizes.chain_labels):
-            _graft_chain(arrays, base, f"chains.{chain}", encodings, links.label_mixes)
+        source = min(chain, len(base.sizes.chain_labels) - 1)
+        _graft_chain(arrays, base, (chain, source), encodings, links.label_mixes)
     return replace(new, arrays=arrays)
 
 
@@ -123,17 +126,19 @@ def _graft_pooling(arrays: dict[str, np.ndarray], new: Weights, base: Weights) -
 def _graft_chain(
     arrays: dict[str, np.ndarray],
     base: Weights,
-    chain: str,
+    chains: tuple[int, int],
     encodings: tuple[Axis, Axis],
     label_mixes: np.ndarray,
 ) -> None:
     mixes = np.pad(np.kron(label_mixes, np.eye(tags.TAGS_PER_LABEL)), 1).astype(np.float32)
     mixes[0, 0] = mixes[-1, -1] = 1  # O, and a segment's edge
-    weight, bias, moves = (f"{chain}.{name}" for name in ("weight", "bias", "moves"))
-    arrays[moves] = mixes @ base.arrays[moves] @ mixes.T
-    arrays[bias] = mixes[:-1, :-1] @ base.arrays[bias]
+    weight, bias, moves = (f"chains.{chains[0]}.{name}" for name in ("weight", "bias", "moves"))
+    old = within(base.arrays, f"chains.{chains[1]}")
+    arrays[moves] = mixes @ old["moves"] @ mixes.T
+    arrays[bias] = mixes[:-1, :-1] @ old["bias"]
+    arrays[bias][1:] -= _NEW_DEPTH_HANDICAP * (chains[0] > chains[1])
     rows = {"tags": len(arrays[bias])}
-    _copy_matrix(arrays[weight], mixes[:-1, :-1] @ base.arrays[weight], (rows, rows), encodings)
+    _copy_matrix(arrays[weight], mixes[:-1, :-1] @ old["weight"], (rows, rows), encodings)
 
 
 def _inputs(weights: Weights) -> Axis:

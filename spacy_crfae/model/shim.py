@@ -56,8 +56,8 @@ class NetworkShim(Shim):
         self.scorer, self._is_behind_trainer = None, self.trainer is not None
 
     def add_label(self) -> None:
-        if self.has_weights:
-            self._replace(self.weights.with_new_label())
+        for chain in range(len(self.weights.sizes.chain_labels) if self.has_weights else 0):
+            self._replace(self.weights.with_new_label(chain))
 
     def finish_update(self, optimizer: Optimizer) -> None:
         optimizer.nr_update[self.id, "steps"] += 1  # Thinc's schedules keep no count

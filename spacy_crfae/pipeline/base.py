@@ -1,12 +1,12 @@
 """A trained pipeline that a new crfae_ner starts from."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import spacy
-from spacy.tokens import Doc
-from spacy.training import Example
+from spacy.tokens import Doc, Span
 from thinc.api import Model
 
 from spacy_crfae.errors import InputError
@@ -34,7 +34,7 @@ class Base:
         vectors = get_lexicon(self.model).vectors
         self.vectors = load_vectors(str(source)) if isinstance(vectors, HostVectors) else vectors
 
-    def graft(self, model: Model, labels: tuple[str, ...], examples: list[Example]) -> None:
+    def graft(self, model: Model, labels: tuple[str, ...], entities: list[Sequence[Span]]) -> None:
         """Replace the model's random weights, as far as the two have parts in common."""
         ours, theirs = get_lexicon(model), get_lexicon(self.model)
         tables = get_extractor(self.model).tables
@@ -47,7 +47,7 @@ class Base:
                 if (rows := _rows_in(tables.get(name), table)) is not None
             },
             has_same_context=self._copy_tok2vec(model),
-            label_mixes=self._label_mixes(labels, examples),
+            label_mixes=self._label_mixes(labels, entities),
         )
         shim = get_shim(model)
         shim.set_weights(grafted(shim.weights, get_shim(self.model).weights, links))
@@ -62,16 +62,17 @@ class Base:
         layer.from_bytes(self.model.layers[0].to_bytes()).attrs.update(chosen)
         return True
 
-    def _label_mixes(self, labels: tuple[str, ...], examples: list[Example]) -> np.ndarray:
+    def _label_mixes(self, labels: tuple[str, ...], entities: list[Sequence[Span]]) -> np.ndarray:
         """A label starts as those that the base gives its entities, whatever they are called."""
         known = self._labels
         is_namesake = np.equal.outer(np.array(labels, object), np.array(known, object))
         counts, words = is_namesake + 0.01, 0
-        for gold in (example.reference for example in examples if example.reference.ents):
+        for some in filter(None, entities):
+            gold = some[0].doc
             if (words := words + len(gold)) > _WORDS_TO_COMPARE + len(gold):
                 break
             doc = self._nlp(Doc(self._nlp.vocab, words=[token.text for token in gold]))
-            for entity in gold.ents:
+            for entity in some:
                 if (found := doc[entity.end - 1].ent_type_) in known:
                     counts[labels.index(entity.label_), known.index(found)] += 1
         is_same = is_namesake & (counts == counts.max(axis=1, keepdims=True, initial=0))

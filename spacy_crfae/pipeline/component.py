@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
-from spacy.scorer import get_ner_prf
-from spacy.tokens import Doc
+from spacy.scorer import Scorer, get_ner_prf
+from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
@@ -20,6 +20,7 @@ from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.gazetteer_sources import pattern_entry
 from spacy_crfae.libraries import require
 from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim, has_listener
+from spacy_crfae.nesting import NESTED_KEY, all_entities
 from spacy_crfae.pipeline import fitting, spans, storage
 from spacy_crfae.pipeline.base import Base
 from spacy_crfae.pipeline.decode import Prediction, decode
@@ -53,8 +54,10 @@ class CRFAEEntityRecognizer(TrainablePipe):
         join_sentences: float = 0.25,
         mixed_precision: bool = False,
         vary_case: float = 0.0,
-        self_training: bool = False,
+        self_training_from: int | None = None,
         soft_spans_key: str | None = None,
+        nested: bool = False,
+        spans_key: str = NESTED_KEY,
         scorer: Callable | None = get_ner_prf,
     ) -> None:
         shares = {"threshold": threshold, "join_sentences": join_sentences, "vary_case": vary_case}
@@ -65,6 +68,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
             raise InputError("`candidates_threshold` must be above 0, and at most 1.")
         if not 0 <= entity_bonus <= _MAX_BONUS:
             raise InputError(f"`entity_bonus` must be from 0 to {_MAX_BONUS}; got {entity_bonus}.")
+        if nested and spans_key == candidates_key:
+            raise InputError("`spans_key` and `candidates_key` must name different span groups.")
         get_shim(model)  # refuses another component's architecture
         self.vocab = vocab
         self.model = model
@@ -80,10 +85,12 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.join_sentences = join_sentences
         self.mixed_precision = mixed_precision
         self.vary_case = vary_case
-        self.self_training = self_training
+        self.self_training_from = self_training_from
         self.soft_spans_key = soft_spans_key
+        self.nested = nested
+        self.spans_key = spans_key
         self._upstream = Upstream(nlp, self)
-        self._gold = GoldReader(spans.get_entities)
+        self._gold = GoldReader()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -177,7 +184,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
         # A corpus with raw text repeats its annotated examples.
         examples = list({id(example): example for example in get_examples()}.values())
         docs = [example.predicted for example in examples]
-        found = {span.label_ for eg in examples for span in spans.get_entities(eg.reference)}
+        entities = [entities_of(self, example.reference) for example in examples]
+        found = {span.label_ for some in entities for span in some}
         self.cfg["temperature"] = 1.0
         for label in [*(labels or []), *sorted(found)]:
             self.add_label(label)
@@ -194,9 +202,10 @@ class CRFAEEntityRecognizer(TrainablePipe):
             base=trained.model if trained else None,
         )
         sample = [doc for doc in docs if len(doc)][:10]
-        initialize_model(self.model, sample, chain_labels=(len(self.labels),))
+        n_chains = fitting.count_chains(entities) if self.nested else 1
+        initialize_model(self.model, sample, chain_labels=(len(self.labels),) * n_chains)
         if trained:
-            trained.graft(self.model, self.labels, examples)
+            trained.graft(self.model, self.labels, entities)
         msg.info(f"{self.name} uses {fitting.describe(extractor, lexicon)}")
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
@@ -215,6 +224,9 @@ class CRFAEEntityRecognizer(TrainablePipe):
         docs, labels = list(docs), self.labels
         entities = [prediction.entities for prediction in scores]
         spans.set_entities(docs, entities, labels, overwrite=self.overwrite)
+        if self.nested:
+            for doc, prediction in zip(docs, scores, strict=True):
+                spans.set_group(doc, prediction.inner, labels, key=self.spans_key)
         if key := self.candidates_key:
             for doc, prediction in zip(docs, scores, strict=True):
                 spans.set_candidates(doc, prediction.candidates, labels, key=key)
@@ -243,6 +255,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
             self._upstream,
             labels=self.labels,
             settings=GoldSettings(
+                spans_key=self.spans_key if self.nested else None,
+                n_chains=_count_chains(self),
                 incorrect_spans_key=self.incorrect_spans_key,
                 soft_spans_key=self.soft_spans_key,
                 join_sentences=self.join_sentences,
@@ -251,24 +265,42 @@ class CRFAEEntityRecognizer(TrainablePipe):
         )
         if prepared is None:
             return losses
-        targets = Targets(
-            allowed=prepared.allowed,
-            lengths=prepared.lengths,
-            incorrect=prepared.constraints.incorrect,
-            soft=prepared.constraints.soft_targets(len(self.labels)),
-        )
+        targets = [
+            Targets(
+                allowed=allowed,
+                lengths=prepared.lengths,
+                incorrect=known.incorrect,
+                soft=known.soft_targets(len(self.labels)),
+            )
+            for known, allowed in zip(prepared.constraints, prepared.masks, strict=True)
+        ]
         set_dropout_rate(self.model, drop)
         losses[self.name] += backpropagate(
             self.model,
             prepared.tokens,
             prepared.batch,
-            [targets],
+            targets,
             mixed=self.mixed_precision,
-            self_training=self.self_training,
+            self_training_from=self.self_training_from,
         )
         if sgd:
             self.finish_update(sgd)
         return losses
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """With `nested`, this adds the scores that `spancat` gives, such as `spans_sc_f`."""
+        if not self.nested:
+            return super().score(examples, **kwargs)
+        examples = list(examples)
+        return super().score(
+            examples, **{"spans_key": self.spans_key, **kwargs}
+        ) | Scorer.score_spans(
+            examples,
+            f"spans_{self.spans_key}",
+            getter=lambda doc, _: entities_of(self, doc),
+            has_annotation=lambda doc: self.spans_key in doc.spans or doc.has_annotation("ENT_IOB"),
+            allow_overlap=True,
+        )
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return storage.to_bytes(self.cfg, self.model, exclude)
@@ -304,7 +336,17 @@ def score_docs(
         component._upstream,
         labels=component.labels,
         overwrite=component.overwrite if overwrite is None else overwrite,
+        n_chains=_count_chains(component),
     )
     if prepared is None:
         return None
     return score(prepared, component.model, mixed=component.mixed_precision)
+
+
+def entities_of(component: CRFAEEntityRecognizer, doc: Doc) -> Sequence[Span]:
+    return all_entities(doc, nested=component.nested, key=component.spans_key)
+
+
+def _count_chains(component: CRFAEEntityRecognizer) -> int:
+    """With `nested` switched off, a nested model uses only the chain of outermost entities."""
+    return len(get_shim(component.model).weights.sizes.chain_labels) if component.nested else 1

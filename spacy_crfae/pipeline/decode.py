@@ -1,16 +1,15 @@
 """The third stage: tag scores and the mask in, each Doc's spans and their probabilities out."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from spacy_crfae import tags
+from spacy_crfae.crf import layers
 from spacy_crfae.crf.chain import Chain
-from spacy_crfae.crf.spans import likely_spans, span_probabilities
-from spacy_crfae.pipeline.prepare import Prepared
+from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.pipeline.score import Scores
 from spacy_crfae.pipeline.spans import ScoredSpan
 from spacy_crfae.tags import Spans
@@ -22,8 +21,9 @@ PIECE_SIZE = 2**16
 class Prediction(NamedTuple):
     """The spans of one Doc, in its token positions."""
 
-    entities: Sequence[ScoredSpan] = ()
+    entities: Sequence[ScoredSpan] = ()  # the outermost ones
     candidates: Sequence[ScoredSpan] = ()
+    inner: Sequence[ScoredSpan] = ()
 
 
 def decode(
@@ -35,57 +35,73 @@ def decode(
     candidate_floor: float | None = None,
 ) -> list[Prediction]:
     """With `candidate_floor`, the other spans that are at least that probable are listed too."""
-    prepared, (tag_scores,), (transitions,) = scores.prepared, scores.chains, scores.transitions
-    chain = partial(
-        Chain, transitions=transitions, allowed=prepared.allowed, lengths=prepared.lengths
-    )
-    unbiased = chain(scores=tag_scores)
-    if entity_bonus:
-        tag_scores = tag_scores + entity_bonus * tags.opens_entity(tag_scores.shape[1])
-    best = tags.path_to_spans(chain(scores=tag_scores).best_path())
+    chains, tokens = tempered_chains(scores, 1.0), scores.prepared.tokens
+    existing = scores.prepared.constraints[0].entities
+    best = _best_new_spans(chains, existing, entity_bonus)
     of_best, of_likely = [], []
-    for first, piece in unbiased.pieces(PIECE_SIZE):
-        tempered = piece.tempered(temperature)
-        within = slice(*best.starts.searchsorted([first, first + len(piece.scores)]))
-        of_best.append(span_probabilities(tempered, _shifted(best.select(within), -first)))
+    for pieces in zip(*(chain.pieces(PIECE_SIZE) for chain in chains), strict=True):
+        first, tempered = pieces[0][0], [piece.tempered(temperature) for _, piece in pieces]
+        within = slice(*best.starts.searchsorted([first, first + len(tempered[0].scores)]))
+        of_best.append(layers.probabilities_in_any(tempered, _shifted(best.select(within), -first)))
         if candidate_floor is not None:
-            spans, probabilities = likely_spans(tempered, candidate_floor)
+            spans, probabilities = layers.likely_in_any(tempered, candidate_floor)
             of_likely.append((*_shifted(spans, first), probabilities))
     probabilities = np.concatenate(of_best)
-    is_kept = probabilities >= threshold
-    entities = _new_by_doc(best.select(is_kept), probabilities[is_kept], prepared)
-    if candidate_floor is None:
-        return list(map(Prediction, entities))
-    starts, ends, labels, probabilities = map(np.concatenate, zip(*of_likely, strict=True))
-    likely = Spans(starts, ends, labels)
-    taken = set(zip(*best.select(is_kept), strict=True))
-    is_other = np.array([span not in taken for span in zip(*likely, strict=True)], dtype=bool)
-    candidates = _new_by_doc(likely.select(is_other), probabilities[is_other], prepared)
-    return list(map(Prediction, entities, candidates))
+    best, probabilities = (
+        best.select(probabilities >= threshold),
+        probabilities[probabilities >= threshold],
+    )
+    none: list[Sequence[ScoredSpan]] = [()] * len(tokens.docs)
+    inner = candidates = none
+    if len(chains) == 1:
+        entities = _by_doc(best, probabilities, tokens)
+    else:
+        is_inner = layers.is_inner(best, existing)
+        entities, inner = (
+            _by_doc(best.select(flags), probabilities[flags], tokens)
+            for flags in (~is_inner, is_inner)
+        )
+    if candidate_floor is not None:
+        starts, ends, labels, probabilities = map(np.concatenate, zip(*of_likely, strict=True))
+        likely, taken = Spans(starts, ends, labels), set(zip(*best, strict=True))
+        is_other = np.array([span not in taken for span in zip(*likely, strict=True)], dtype=bool)
+        is_other &= ~_has_bounds_of(existing, likely)
+        candidates = _by_doc(likely.select(is_other), probabilities[is_other], tokens)
+    return list(map(Prediction, entities, candidates, inner))
 
 
 def tempered_chains(scores: Scores, temperature: float) -> list[Chain]:
     """The calibrated distribution over each chain's paths."""
-    allowed, lengths = scores.prepared.allowed, scores.prepared.lengths
+    parts = zip(scores.chains, scores.transitions, scores.prepared.masks, strict=True)
+    lengths = scores.prepared.lengths
     return [
-        Chain(scores=one, transitions=moves, allowed=allowed, lengths=lengths).tempered(temperature)
-        for one, moves in zip(scores.chains, scores.transitions, strict=True)
+        Chain(scores=one, transitions=moves, allowed=mask, lengths=lengths).tempered(temperature)
+        for one, moves, mask in parts
     ]
+
+
+def _best_new_spans(chains: list[Chain], existing: Spans, entity_bonus: float) -> Spans:
+    """Leave out the entities that the Docs already had."""
+    found = [
+        tags.path_to_spans(chain.favouring_entities(entity_bonus).best_path()) for chain in chains
+    ]
+    found[0] = found[0].select(~_has_bounds_of(existing, found[0]))
+    return layers.union(found, existing) if found[1:] else found[0]
+
+
+def _has_bounds_of(existing: Spans, spans: Spans) -> np.ndarray:
+    if not len(existing.starts):
+        return np.zeros(len(spans.starts), dtype=bool)
+    places = existing.starts.searchsorted(spans.starts).clip(max=len(existing.starts) - 1)
+    return (existing.starts[places] == spans.starts) & (existing.ends[places] == spans.ends)
 
 
 def _shifted(spans: Spans, by: int) -> Spans:
     return Spans(spans.starts + by, spans.ends + by, spans.labels)
 
 
-def _new_by_doc(
-    spans: Spans, probabilities: np.ndarray, prepared: Prepared
-) -> list[list[ScoredSpan]]:
-    """Leave out the entities that the Docs already had. `spans` are sorted by start."""
-    if len(existing := prepared.constraints.entities.starts):
-        # The mask lets no other span touch an existing one, so the start is enough to tell.
-        is_new = ~np.isin(spans.starts, existing)
-        spans, probabilities = spans.select(is_new), probabilities[is_new]
-    tokens = prepared.tokens
+def _by_doc(spans: Spans, probabilities: np.ndarray, tokens: Tokens) -> list[Sequence[ScoredSpan]]:
+    """`spans` are sorted by start."""
     starts, ends = tokens.visible[spans.starts], tokens.visible[spans.ends - 1] + 1
     firsts = tokens.bounds[tokens.owners(starts)]
     columns = starts - firsts, ends - firsts, spans.labels, probabilities

@@ -26,8 +26,10 @@ import spacy_crfae.pipeline.confidence  # noqa: F401  (registers Span._.crfae_sc
         "join_sentences": 0.25,
         "mixed_precision": False,
         "vary_case": 0.0,
-        "self_training": False,
+        "self_training_from": None,
         "soft_spans_key": None,
+        "nested": False,
+        "spans_key": "sc",
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     },
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
@@ -46,8 +48,10 @@ def make_crfae_ner(
     scorer: Callable | None,
     mixed_precision: bool = False,
     vary_case: float = 0.0,
-    self_training: bool = False,
+    self_training_from: int | None = None,
     soft_spans_key: str | None = None,
+    nested: bool = False,
+    spans_key: str = "sc",
 ) -> Any:
     from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
     from spacy_crfae.pipeline.host import adapt_host
@@ -69,7 +73,9 @@ def make_crfae_ner(
         join_sentences=join_sentences,
         mixed_precision=mixed_precision,
         vary_case=vary_case,
-        self_training=self_training,
+        self_training_from=self_training_from,
         soft_spans_key=soft_spans_key,
+        nested=nested,
+        spans_key=spans_key,
         scorer=scorer,
     )

@@ -1,7 +1,10 @@
 """The fitting of the feature tables and the lexicon, when training starts."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 from thinc.api import Model
 from tqdm import tqdm
@@ -13,6 +16,7 @@ from spacy_crfae.features.lexicon import Lexicon
 from spacy_crfae.features.passage import Passage
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.model.layer import get_extractor, get_lexicon
+from spacy_crfae.nesting import depths
 from spacy_crfae.pipeline.upstream import Upstream
 from spacy_crfae.vectors.host import HostVectors
 from spacy_crfae.vectors.table import VectorTable
@@ -22,6 +26,8 @@ _SMALLEST_CORPUS = 1_000
 # A trained tagger does not give this many tokens one and the same tag.
 _ENOUGH_TO_VARY = 20
 _DOCS_AT_ONCE = 64
+# Each chain takes time, so a depth gets one only if it has more than this share of the entities.
+_MOST_CHAINS, _RAREST_DEPTH = 5, 0.005
 
 
 def fit(
@@ -65,6 +71,14 @@ def fit(
         list(features), passages, is_sample=is_sample, base=get_extractor(base) if base else None
     )
     lexicon.fit(passages, table, is_sample=is_sample, base=get_lexicon(base) if base else None)
+
+
+def count_chains(entities: list[Sequence[Span]]) -> int:
+    """A chain for each depth of nesting that is common enough to be learnt."""
+    triples = (list({(span.start, span.end, span.label_) for span in some}) for some in entities)
+    counts = Counter(depth for some in triples for depth in depths(some))
+    common = (d for d in range(_MOST_CHAINS) if counts[d] > _RAREST_DEPTH * counts.total())
+    return max(1 + max(common, default=0), 2)
 
 
 def describe(extractor: Extractor, lexicon: Lexicon) -> str:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ORTH, SENT_START, SPACY
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.features import segments
 from spacy_crfae.features.tokens import Tokens
+from spacy_crfae.nesting import NESTED_KEY, all_entities, by_depth
 from spacy_crfae.pipeline.constraints import IOB_OUTSIDE, Constraints, SoftSpans, among_visible
-from spacy_crfae.pipeline.spans import SpanGetter
 from spacy_crfae.pipeline.upstream import MAX_CACHED_TOKENS
 
 Triple = tuple[int, int, str]
@@ -23,6 +23,8 @@ Triple = tuple[int, int, str]
 class GoldSettings:
     """The component's settings that say how examples are read. See docs/settings.md."""
 
+    spans_key: str | None  # None for flat entities
+    n_chains: int
     incorrect_spans_key: str | None
     soft_spans_key: str | None
     join_sentences: float
@@ -33,9 +35,9 @@ class GoldSettings:
 class _Aligned:
     """An example's annotation, on all the tokens of its predicted Doc."""
 
-    entities: list[Triple]
+    entities: list[list[Triple]]  # for each chain
     incorrect: list[Triple]
-    outside: np.ndarray
+    outside: list[np.ndarray]  # for each chain
     sentence_starts: np.ndarray
     has_gold_tokens: bool
 
@@ -43,13 +45,12 @@ class _Aligned:
 class GoldReader:
     """Aligns each example once. spaCy makes new Examples at each step, so content is the key."""
 
-    def __init__(self, get_spans: SpanGetter) -> None:
-        self._get_spans = get_spans
+    def __init__(self) -> None:
         self._cache: dict[bytes, _Aligned] = {}
         self._cached_tokens = 0
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(GoldReader(self._get_spans))
+        return vars(GoldReader())
 
     def constraints(
         self,
@@ -57,10 +58,11 @@ class GoldReader:
         tokens: Tokens,
         labels: dict[str, int],
         settings: GoldSettings,
-    ) -> Constraints:
-        """Missing, blocked and misaligned tokens stay unknown."""
-        parts = [self._recall_or_align(eg, settings.incorrect_spans_key) for eg in examples]
-        if unknown := {label for part in parts for *_, label in part.entities} - labels.keys():
+    ) -> list[Constraints]:
+        """Give those of each chain. Missing, blocked and misaligned tokens stay unknown."""
+        parts = [self._recall_or_align(example, settings) for example in examples]
+        found = {label for part in parts for chain in part.entities for *_, label in chain}
+        if unknown := found - labels.keys():
             raise InputError(
                 f"The data has labels that crfae_ner lacks: {sorted(unknown)}. Call `add_label` "
                 "first, or list all labels in [initialize.components] (`spacy init labels` writes "
@@ -71,30 +73,39 @@ class GoldReader:
         # Raw text comes in paragraphs, so the network must also see sentences run together.
         starts &= np.random.random(len(starts)) >= settings.join_sentences
         starts[tokens.visible_bounds[tokens.visible_bounds < len(starts)]] = True
-        right, wrong = [], []
+        right: list[list[tuple[int, int, int]]] = [[] for _ in range(settings.n_chains)]
+        wrong = set()
         for part, first in zip(parts, tokens.bounds.tolist(), strict=False):
-            right += _numbered(part.entities, first, labels)
-            wrong += _numbered(part.incorrect, first, labels)
-        return Constraints(
-            starts=starts,
-            outside=np.concatenate([part.outside for part in parts])[tokens.visible],
-            entities=among_visible(tokens, right),
-            incorrect=among_visible(tokens, sorted(set(wrong).difference(right))),
-            soft=_soft_spans(examples, parts, tokens, labels, settings.soft_spans_key),
-        )
+            wrong.update(_numbered(part.incorrect, first, labels))
+            for of_chain, entities in zip(right, part.entities, strict=True):
+                of_chain += _numbered(entities, first, labels)
+        incorrect = among_visible(tokens, sorted(wrong.difference(*right)))
+        # A teacher's probabilities do not say at which depth a span lies.
+        soft_key = settings.soft_spans_key if settings.n_chains == 1 else None
+        return [
+            Constraints(
+                starts=starts,  # which they all mend, and share
+                outside=np.concatenate([part.outside[chain] for part in parts])[tokens.visible],
+                entities=among_visible(tokens, entities),
+                incorrect=incorrect,
+                soft=_soft_spans(examples, parts, tokens, labels, soft_key),
+            )
+            for chain, entities in enumerate(right)
+        ]
 
-    def _recall_or_align(self, example: Example, incorrect_spans_key: str | None) -> _Aligned:
-        gold = example.reference
-        right = list(self._get_spans(gold))
-        wrong = list(gold.spans.get(incorrect_spans_key, [])) if incorrect_spans_key else []
+    def _recall_or_align(self, example: Example, settings: GoldSettings) -> _Aligned:
+        gold, group, incorrect = example.reference, settings.spans_key, settings.incorrect_spans_key
+        right = list(all_entities(gold, nested=group is not None, key=group or NESTED_KEY))
+        wrong = list(gold.spans.get(incorrect, [])) if incorrect else []
         content = (
             example.predicted.to_array([ORTH, SPACY]).tobytes(),
             gold.to_array([ORTH, SPACY, SENT_START, ENT_IOB]).tobytes(),
             repr((len(gold), _triples(right), _triples(wrong), len(example.predicted))).encode(),
+            repr((settings.n_chains, _has_group(gold, group))).encode(),
         )
         key = hashlib.blake2b(b"".join(content)).digest()
         if (aligned := self._cache.get(key)) is None:
-            aligned = _align(example, right, wrong)
+            aligned = _align(example, right, wrong, settings)
             if self._cached_tokens < MAX_CACHED_TOKENS:
                 self._cache[key] = aligned
                 self._cached_tokens += len(example.predicted)
@@ -134,17 +145,54 @@ def _soft_spans(
     return SoftSpans(spans, probabilities, is_covered[tokens.owners(tokens.visible)])
 
 
-def _align(example: Example, right: list[Span], wrong: list[Span]) -> _Aligned:
+def _align(
+    example: Example, right: list[Span], wrong: list[Span], settings: GoldSettings
+) -> _Aligned:
     gold = example.reference
+    layers = [_triples(right)]
+    if _has_group(gold, settings.spans_key):
+        layers = by_depth(_triples(right), settings.n_chains)
+        example = Example(example.predicted, gold := _with_outermost(gold, right, layers[0]))
     if has_gold_tokens := np.array_equal(example.predicted.to_array(ORTH), gold.to_array(ORTH)):
         outside = gold.to_array(ENT_IOB) == IOB_OUTSIDE
         cuts = segments.sentence_starts(gold)
     else:
         outside = np.array([tag == "O" for tag in example.get_aligned_ner()], dtype=bool)
-        right = example.get_aligned_spans_y2x(right)
+        spans = ([Span(gold, *triple) for triple in layer] for layer in layers)
+        layers = [_triples(example.get_aligned_spans_y2x(layer)) for layer in spans]
         wrong = example.get_aligned_spans_y2x(wrong, allow_overlap=True)
         cuts = _aligned_sentence_starts(example)
-    return _Aligned(_triples(right), _triples(wrong), outside, cuts, has_gold_tokens)
+    layers += [[]] * (settings.n_chains - len(layers))
+    outsides = [outside]
+    # Someone who marked no O was only accepting entities, and said nothing of their insides.
+    is_whole = outside.any() or gold.has_annotation(ENT_IOB, require_complete=True)
+    for layer in layers[1:]:
+        is_known = outside | (_covered(layers[0], len(outside)) & is_whole)
+        outsides.append(is_known & ~_covered(layer, len(outside)))
+    return _Aligned(layers, _triples(wrong), outsides, cuts, has_gold_tokens)
+
+
+def _has_group(gold: Doc, key: str | None) -> bool:
+    return key is not None and (key in gold.spans or NESTED_KEY in gold.spans)
+
+
+def _with_outermost(gold: Doc, spans: list[Span], outermost: list[Triple]) -> Doc:
+    """Copy the Doc, with the group's entities. With no others it counts as fully annotated."""
+    doc = gold.copy()
+    columns: Any = np.zeros((len(doc), 2), dtype=np.uint64)
+    is_outside = (gold.to_array(ENT_IOB) == IOB_OUTSIDE) | (not gold.has_annotation(ENT_IOB))
+    # A span that crosses another is no entity here, but nor are its tokens known to be O.
+    columns[is_outside & ~_covered(_triples(spans), len(doc)), 0] = IOB_OUTSIDE
+    doc.from_array(["ENT_IOB", "ENT_TYPE"], columns)
+    doc.set_ents([Span(doc, *triple) for triple in outermost], default="unmodified")
+    return doc
+
+
+def _covered(triples: list[Triple], length: int) -> np.ndarray:
+    flags = np.zeros(length, dtype=bool)
+    for start, end, _ in triples:
+        flags[start:end] = True
+    return flags
 
 
 def _aligned_sentence_starts(example: Example) -> np.ndarray:

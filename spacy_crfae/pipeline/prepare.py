@@ -24,8 +24,8 @@ from spacy_crfae.pipeline.upstream import Upstream
 class Prepared:
     tokens: Tokens
     batch: Batch
-    constraints: Constraints
-    allowed: np.ndarray  # Boolean [visible tokens, tags]
+    constraints: list[Constraints]  # for each chain, with the same segments
+    masks: list[np.ndarray]  # Boolean [visible tokens, tags] for each chain
     lengths: np.ndarray  # [segments]
 
 
@@ -36,11 +36,14 @@ def prepare(
     *,
     labels: tuple[str, ...],
     overwrite: bool,
+    n_chains: int = 1,
 ) -> Prepared | None:
     """The mask keeps the Docs' own entities. Gives None if the Docs have no visible token."""
     if not len((tokens := Tokens(docs)).visible):
         return None
-    constraints = from_docs(tokens, _numbered(labels), overwrite=overwrite)
+    outermost = from_docs(tokens, _numbered(labels), overwrite=overwrite)
+    inner = Constraints(starts=outermost.starts, outside=outermost.outside)
+    constraints = [outermost, *[inner] * (n_chains - 1)]
     return _assemble(tokens, constraints, extractor, upstream, len(labels), training=False)
 
 
@@ -55,15 +58,24 @@ def prepare_examples(
 ) -> Prepared | None:
     """The same for training, where the mask allows the tags that agree with the annotation."""
     docs = vary_case([example.predicted for example in examples], settings.vary_case)
+    # A model labels unannotated text for itself, and would do so badly in another case.
+    docs = [
+        doc if _is_annotated(eg.reference) else eg.predicted
+        for doc, eg in zip(docs, examples, strict=True)
+    ]
     if not len((tokens := Tokens(docs)).visible):
         return None
     constraints = gold.constraints(examples, tokens, _numbered(labels), settings)
     return _assemble(tokens, constraints, extractor, upstream, len(labels), training=True)
 
 
+def _is_annotated(doc: Doc) -> bool:
+    return bool(doc.spans) or doc.has_annotation("ENT_IOB")
+
+
 def _assemble(
     tokens: Tokens,
-    constraints: Constraints,
+    constraints: list[Constraints],
     extractor: Extractor,
     upstream: Upstream,
     n_labels: int,
@@ -71,12 +83,13 @@ def _assemble(
     training: bool,
 ) -> Prepared:
     passages = _passages(tokens, extractor, upstream, training=training)
+    starts = constraints[0].starts
     return Prepared(
         tokens=tokens,
-        batch=extractor.batch(tokens, passages, constraints.starts, training=training),
+        batch=extractor.batch(tokens, passages, starts, training=training),
         constraints=constraints,
-        allowed=constraints.allowed_tags(n_labels),
-        lengths=lengths_between(constraints.starts),
+        masks=[known.allowed_tags(n_labels) for known in constraints],
+        lengths=lengths_between(starts),
     )
 
 

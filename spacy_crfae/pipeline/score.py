@@ -26,7 +26,7 @@ class Scores:
 def score(prepared: Prepared, model: Model, *, mixed: bool = False) -> Scores:
     """`mixed` lets a GPU use bfloat16."""
     shim, lexicon, tokens = get_shim(model), get_lexicon(model), prepared.tokens
-    transitions, vocab = shim.weights.transitions, tokens.docs[0].vocab
+    transitions, vocab = shim.weights.transitions[: len(prepared.masks)], tokens.docs[0].vocab
     lexicon.check_vectors(vocab)  # even if every word is cached
     scorer = shim.scorer = shim.scorer or _create_scorer(shim)
     # Whole arrays from the start: small results kept between large temporaries fragment the heap.
@@ -37,7 +37,7 @@ def score(prepared: Prepared, model: Model, *, mixed: bool = False) -> Scores:
         for chunk in prepared.batch.chunks():
             found = scorer(chunk, partial(lexicon.look_up, vocab=vocab), context)
             places = chunk.sources[chunk.is_scored]
-            for whole, part in zip(chains, found.chains, strict=True):
+            for whole, part in zip(chains, found.chains, strict=False):
                 whole[places] = part
             if similarities is not None:
                 similarities[places] = inside_weights(found.entity_logits)

@@ -1,6 +1,6 @@
-"""The span getter that gold entities come through, and the setter that predictions leave by."""
+"""Predictions, written on Docs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,8 @@ from spacy_crfae.pipeline import confidence
 from spacy_crfae.pipeline.constraints import IOB_BEGIN, IOB_INSIDE, IOB_OUTSIDE, is_reserved
 
 ScoredSpan = tuple[int, int, int, float]  # start, end, the label's number, probability
-SpanGetter = Callable[[Doc], Iterable[Span]]
 
 _ENTITY_ATTRS: list[Any] = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
-
-
-def get_entities(doc: Doc) -> Iterable[Span]:
-    return doc.ents
 
 
 def set_entities(
@@ -63,7 +58,26 @@ def set_entities(
 
 
 def _prune_predicted(doc: Doc, *, overwrite: bool) -> None:
-    confidence.prune_scores(doc, confidence.PREDICTED, lambda: () if overwrite else doc.ents)
+    def survivors() -> Iterator[Span]:
+        yield from () if overwrite else doc.ents
+        for group in doc.spans.values():  # such as another crfae_ner's nested entities
+            yield from group if "scores" in group.attrs else ()
+
+    confidence.prune_scores(doc, confidence.PREDICTED, survivors)
+
+
+def set_group(doc: Doc, inner: Sequence[ScoredSpan], labels: tuple[str, ...], *, key: str) -> None:
+    """Put the Doc's entities in the group, each before those inside it."""
+    spans = list(doc.ents)
+    for start, end, label, score in inner:
+        spans.append(span := Span(doc, start, end, labels[label]))
+        bounds = span.start_char, span.end_char
+        confidence.store_score(doc, confidence.PREDICTED, *bounds, span.label_, score)
+    if inner:
+        spans.sort(key=lambda span: (span.start, -span.end))
+    # An entity that the Doc already had has no probability, and is taken as certain.
+    scores = [1.0 if one is None else one for one in map(confidence.get_score, spans)]
+    doc.spans[key] = SpanGroup(doc, name=key, attrs={"scores": scores}, spans=spans)
 
 
 def set_candidates(

@@ -131,7 +131,7 @@ def _misfits(cfg: dict[str, Any], model: Model) -> list[str]:
         return []
     sizes, features = shim.weights.sizes, extractor.features(training=True)
     fits = {
-        "labels": sizes.chain_labels == (len(cfg["labels"]),),
+        "labels": set(sizes.chain_labels) == {len(cfg["labels"])},
         "words": sizes.n_words == len(lexicon.words or ()),
         "vectors": sizes.vector_width == (lexicon.vectors.width if lexicon.vectors else 0),
         "features": {name: (shape.n_values, shape.role) for name, shape in sizes.features.items()}

@@ -28,10 +28,17 @@ def as_tasks(sentences: list[AuditedSentence], gold: list[SourcedDoc]) -> Iterat
 
 
 def write_page(
-    sentences: list[AuditedSentence], gold: list[SourcedDoc], output: Path, **facts: Any
+    sentences: list[AuditedSentence],
+    gold: list[SourcedDoc],
+    output: Path,
+    *,
+    nested: bool,
+    **facts: Any,
 ) -> None:
     mentions = (mention for one in sentences for mention in one.annotated + one.proposed)
-    writer = ExcerptWriter(sorted({mention.span.label_ for mention in mentions}), [])
+    writer = ExcerptWriter(
+        sorted({mention.span.label_ for mention in mentions}), [], [] if nested else None
+    )
     rows = [
         (
             one.score,

@@ -16,7 +16,8 @@ from spacy_crfae.annotation.audit import rank_sentences
 from spacy_crfae.annotation.evidence import gather_evidence
 from spacy_crfae.evaluation import findings as analysis
 from spacy_crfae.evaluation.findings import Finding, Tally
-from spacy_crfae.evaluation.scores import surface_f, tag_examples
+from spacy_crfae.evaluation.nested_scores import NESTED_SCORES
+from spacy_crfae.evaluation.scores import score_tagged, surface_f, tag_examples
 from spacy_crfae.evaluation.significance import RESAMPLES, Bootstrap, Estimate, paired_p_value
 from spacy_crfae.evaluation.similarity import find_sac, similarities
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
@@ -34,11 +35,12 @@ class System:
     nlp: Language
     tagged: list[Example]
     findings: list[Finding]
+    nested: bool
 
     @classmethod
-    def run(cls, name: str, nlp: Language, examples: list[Example]) -> "System":
+    def run(cls, name: str, nlp: Language, examples: list[Example], *, nested: bool) -> "System":
         tagged = tag_examples(nlp, examples)
-        return cls(name, nlp, tagged, analysis.compare(tagged))
+        return cls(name, nlp, tagged, analysis.compare(tagged, nested=nested), nested)
 
 
 def render(
@@ -54,7 +56,7 @@ def render(
     tallies = [analysis.tally(system.findings, lambda span: span.label_) for system in systems]
     labels = sorted(set().union(*tallies))
     bootstrap = Bootstrap([example.reference for example in examples], labels)
-    excerpt = ExcerptWriter(labels, places)
+    excerpt = ExcerptWriter(labels, places, subject.findings if subject.nested else None)
     by_kind = defaultdict(list)
     for finding in subject.findings:
         by_kind[finding.kind].append(finding)
@@ -70,9 +72,13 @@ def render(
         bootstrap=bootstrap,
         resamples=RESAMPLES,
         **_estimates([bootstrap.scores(system.findings) for system in systems]),
-        surface_f=surface_f(subject.tagged),
+        surface_f=surface_f(subject.tagged, nested=subject.nested),
+        levels=subject.nested and _levels(systems),
         lengths=_side_by_side(systems, analysis.by_length),
-        novelty=train and _side_by_side(systems, lambda found: analysis.by_novelty(found, train)),
+        novelty=train
+        and _side_by_side(
+            systems, lambda found: analysis.by_novelty(found, train, nested=subject.nested)
+        ),
         confusion=analysis.confusion(subject.findings),
         errors=[
             (kind, len(by_kind[kind]), list(map(excerpt, evenly_spaced(by_kind[kind], _EXCERPTS))))
@@ -124,13 +130,27 @@ def _side_by_side(
     return {key: [one.get(key, Tally()) for one in splits] for key in sorted(set().union(*splits))}
 
 
+def _levels(systems: list[System]) -> dict[str, list[Tally]]:
+    def counts(prf: dict[str, float]) -> Tally:
+        correct = round(prf["r"] * prf["gold"])
+        return Tally(correct, round(correct / prf["p"]) if correct else 0, int(prf["gold"]))
+
+    scores = [score_tagged(system.tagged, nested=True) for system in systems]
+    return {
+        name.capitalize(): [counts(one[f"{NESTED_SCORES}_{name}"]) for one in scores]
+        for name in ("outer", "inner")
+    }
+
+
 def _confident_disagreements(system: System) -> list[Finding]:
     """List those of the sentences that `audit` finds likelier wrong than right, in its order."""
     ours = [pipe for _, pipe in system.nlp.pipeline if isinstance(pipe, CRFAEEntityRecognizer)]
     if not ours:
         return []
     docs = [example.reference for example in system.tagged]
-    ranked = rank_sentences(gather_evidence(ours[-1], system.nlp, docs, system.tagged))
+    ranked = rank_sentences(
+        gather_evidence(ours[-1], system.nlp, docs, system.tagged), nested=system.nested
+    )
     return [found for one in ranked if one.score >= CONFIDENT for found in one.disagreements]
 
 

@@ -12,7 +12,13 @@ from spacy.util import minibatch
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.corpus.source import shown
 from spacy_crfae.errors import InputError
-from spacy_crfae.evaluation.loading import entity_finders, import_code, load_pipeline, use_gpu
+from spacy_crfae.evaluation.loading import (
+    entity_finders,
+    import_code,
+    load_pipeline,
+    nested_key,
+    use_gpu,
+)
 from spacy_crfae.scale.folder import OutputFolder, Receipt
 from spacy_crfae.scale.plan import read_part
 from spacy_crfae.scale.records import Record, Slice
@@ -54,7 +60,8 @@ class Annotator(RenewedPipeline):
 
     def __call__(self, number: int) -> None:
         nlp, receipt = self.pipeline(), Receipt()
-        writer = create_writer(self.output.suffix, self.parts[number])
+        key = nested_key(nlp)
+        writer = create_writer(self.output.suffix, self.parts[number], key)
         for records in minibatch(read_part(self.parts[number], self.encoding), nlp.batch_size):
             for record, result in zip(records, _annotate(nlp, records), strict=True):
                 if isinstance(result, str):
@@ -67,7 +74,7 @@ class Annotator(RenewedPipeline):
                     continue
                 receipt.records += 1
                 receipt.words += len(result)
-                receipt.entities += len(result.ents)
+                receipt.entities += len(result.spans[key] if key else result.ents)
         with atomic_output(self.output.part_path(number)) as draft:
             writer.write(draft)
             self.output.write_receipt(number, receipt)

@@ -4,11 +4,12 @@ import base64
 import datetime
 import io
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Protocol
 
 import srsly
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 
 from spacy_crfae.pipeline.confidence import get_score
 from spacy_crfae.scale import parquet_input
@@ -23,18 +24,20 @@ class Writer(Protocol):
     def write(self, path: Path) -> None: ...
 
 
-def create_writer(format: str, sources: list[Slice]) -> Writer:
+def create_writer(format: str, sources: list[Slice], spans_key: str | None) -> Writer:
+    """With `spans_key`, records also list that group's nested entities."""
     if format == "parquet":
-        return _ParquetWriter(sources)
-    return _DocBinWriter() if format == "spacy" else _JsonlWriter()
+        return _ParquetWriter(sources, spans_key)
+    return _DocBinWriter() if format == "spacy" else _JsonlWriter(spans_key)
 
 
 class _JsonlWriter:
-    def __init__(self) -> None:
+    def __init__(self, spans_key: str | None) -> None:
+        self._spans_key = spans_key
         self._lines: list[bytes] = []
 
     def add(self, fields: Fields, doc: Doc) -> None:
-        self._lines.append(f"{_as_json({**fields, 'ents': _entities(doc)})}\n".encode())
+        self._lines.append(f"{_as_json(fields | _found(doc, self._spans_key))}\n".encode())
 
     def write(self, path: Path) -> None:
         path.write_bytes(b"".join(self._lines))
@@ -55,9 +58,10 @@ class _DocBinWriter:
 
 
 class _ParquetWriter:
-    def __init__(self, sources: list[Slice]) -> None:
+    def __init__(self, sources: list[Slice], spans_key: str | None) -> None:
         import pyarrow as pa
 
+        self._spans_key = spans_key
         self._rows: list[Fields] = []
         self._types = {}
         for path in dict.fromkeys(one.path for one in sources if one.format == "parquet"):
@@ -72,10 +76,12 @@ class _ParquetWriter:
         }
         self._types.setdefault("text", text)
         self._types["ents"] = pa.list_(pa.struct(entity))
+        if spans_key:
+            self._types["spans"] = self._types["ents"]
 
     def add(self, fields: Fields, doc: Doc) -> None:
         _as_json(fields).encode()  # refuses half of a character
-        self._rows.append({**fields, "ents": _entities(doc)})
+        self._rows.append(fields | _found(doc, self._spans_key))
 
     def write(self, path: Path) -> None:
         import pyarrow as pa
@@ -99,7 +105,12 @@ class _ParquetWriter:
         return column
 
 
-def _entities(doc: Doc) -> list[Fields]:
+def _found(doc: Doc, spans_key: str | None) -> Fields:
+    nested = {"spans": _entities(doc.spans[spans_key])} if spans_key else {}
+    return {"ents": _entities(doc.ents), **nested}
+
+
+def _entities(spans: Iterable[Span]) -> list[Fields]:
     return [
         {
             "start": entity.start_char,
@@ -108,7 +119,7 @@ def _entities(doc: Doc) -> list[Fields]:
             "text": entity.text,
             "score": None if (score := get_score(entity)) is None else round(score, 6),
         }
-        for entity in doc.ents
+        for entity in spans
     ]
 
 

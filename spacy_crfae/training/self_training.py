@@ -39,7 +39,9 @@ def with_own_targets(
     part = batch.covering(tokens)
     output = torch.func.functional_call(network, averages, (part, look_up(part.words), context))
     filled = []
-    for one, scores, transitions in zip(targets, output.chains, network.transitions(), strict=True):
+    for one, scores, transitions in zip(
+        targets, output.chains, network.transitions(), strict=False
+    ):
         chain = Chain(
             scores=scores.cpu().numpy(),
             transitions=transitions.cpu().numpy(),

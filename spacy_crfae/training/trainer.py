@@ -67,7 +67,7 @@ def backpropagate(
     targets: list[Targets],
     *,
     mixed: bool,
-    self_training: bool = False,
+    self_training_from: int | None = None,
 ) -> float:
     """Add the batch's gradient to those that wait for a step, and return its loss."""
     trainer = get_trainer(get_shim(model))
@@ -79,7 +79,7 @@ def backpropagate(
         context = None
         if rows is not None:
             context = xp2torch(rows).to(device).requires_grad_(not has_frozen_encoder(model))
-        if self_training:
+        if self_training_from is not None and trainer.steps >= self_training_from:
             targets = with_own_targets(
                 targets, tokens.visible_bounds, network, trainer.averages, batch, look_up, context
             )
@@ -120,13 +120,18 @@ class Trainer:
         return self._stepper
 
     @property
+    def steps(self) -> int:
+        """How many the present optimiser has taken."""
+        return self._stepper.settings.nr_update[self._shim_id, "steps"] if self._stepper else 0
+
+    @property
     def averages(self) -> dict[str, Tensor]:
         """The averaged weights by name, once an optimiser that keeps them has taken a step."""
         kept: dict = (self._stepper and self._stepper.settings.averages) or {}
         return {
-            name: average
+            name: kept[self._shim_id, name]
             for name, parameter in self.network.named_parameters()
-            if getattr(average := kept.get((self._shim_id, name)), "shape", None) == parameter.shape
+            if getattr(kept.get((self._shim_id, name)), "shape", None) == parameter.shape
         }
 
     def step(self, optimizer: Optimizer, rate_scale: float, label_scales: dict[int, float]) -> None:

@@ -11,6 +11,7 @@ from spacy_crfae.corpus.checks import RARE_LABEL_COUNT
 from spacy_crfae.corpus.splitting import split_doc
 from spacy_crfae.evaluation.findings import compare, tally
 from spacy_crfae.evaluation.significance import Bootstrap, Estimate
+from spacy_crfae.nesting import all_entities
 
 CURVE_SHARES = (0.25, 0.5)
 # A doubling of the data that gains less than this is not worth the annotation.
@@ -18,8 +19,8 @@ _WORTHWHILE_GAIN = 0.01
 _PIECE_LENGTH = 200
 
 
-def f_interval(tagged: list[Example]) -> Estimate:
-    findings = compare(tagged)
+def f_interval(tagged: list[Example], *, nested: bool) -> Estimate:
+    findings = compare(tagged, nested=nested)
     labels = sorted(tally(findings, lambda span: span.label_))
     bootstrap = Bootstrap([example.reference for example in tagged], labels)
     return Estimate.of(bootstrap.scores(findings)[-1, 2])
@@ -32,9 +33,9 @@ def describe_interval(f: Estimate) -> str:
     )
 
 
-def describe_rare_labels(train: list[Doc], dev: list[Doc]) -> str:
-    counts = Counter({span.label_: 0 for doc in dev for span in doc.ents})
-    counts.update(span.label_ for doc in train for span in doc.ents)
+def describe_rare_labels(train: list[Doc], dev: list[Doc], *, nested: bool) -> str:
+    counts = Counter({span.label_: 0 for doc in dev for span in all_entities(doc, nested=nested)})
+    counts.update(span.label_ for doc in train for span in all_entities(doc, nested=nested))
     rare = [f"{label} ({n})" for label, n in reversed(counts.most_common()) if n < RARE_LABEL_COUNT]
     if not rare:
         return f"Every label has at least {RARE_LABEL_COUNT} training examples."

@@ -52,7 +52,9 @@ def start_from(config: Config, base: str, *, takes_model: bool) -> None:
         return
     config["components"].update({other: {"source": base} for other in earlier})
     config["nlp"]["pipeline"] = [*earlier, "crfae_ner"]
-    weights = [key for key in saved["training"]["score_weights"] if not key.startswith("ents_")]
+    weights = [
+        key for key in saved["training"]["score_weights"] if not key.startswith(("ents_", "spans_"))
+    ]
     factories = {other: saved["components"][other].get("factory") for other in earlier}
     config["training"].update(
         frozen_components=earlier,

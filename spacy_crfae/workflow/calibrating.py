@@ -12,6 +12,7 @@ from spacy_crfae.evaluation.calibration import JudgedEntities
 from spacy_crfae.evaluation.labels import LabelMismatch
 from spacy_crfae.evaluation.loading import find_component
 from spacy_crfae.evaluation.scores import tag_examples
+from spacy_crfae.pipeline.component import entities_of
 
 
 def calibrate_saved(
@@ -33,9 +34,10 @@ def calibrate_saved(
     labels = annotated or component.labels
     examples = [make_example(nlp, doc) for doc in dev]
     # What the pipeline finds matters only if it has a label that the data lacks.
-    has_all = {span.label_ for doc in dev for span in doc.ents}.issuperset(labels)
+    entities_in_dev = (span for doc in dev for span in entities_of(component, doc))
+    has_all = {span.label_ for span in entities_in_dev}.issuperset(labels)
     mismatch = LabelMismatch.between(
-        nlp, examples if has_all else tag_examples(nlp, examples), labels
+        nlp, examples if has_all else tag_examples(nlp, examples), labels, nested=component.nested
     )
     if mismatch.is_serious:
         advice = "" if annotated else " If it marks only some, name each with --annotates."

@@ -15,8 +15,9 @@ from spacy_crfae.corpus.records import SOFT_SPANS_KEY
 from spacy_crfae.corpus.source import shown
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
 from spacy_crfae.errors import InputError
-from spacy_crfae.evaluation.loading import entity_finders, entity_labels
+from spacy_crfae.evaluation.loading import entity_finders, entity_labels, nested_key
 from spacy_crfae.hashing import digest_path
+from spacy_crfae.nesting import NESTED_KEY, all_entities
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
 from spacy_crfae.workflow.presets import measure
 from spacy_crfae.workflow.variation import Variation
@@ -48,7 +49,8 @@ def label_alone(
     if not entity_labels(teacher):
         raise InputError(f"The teacher finds no entities. It has only {teacher.pipe_names}.")
     docs = label_texts(teacher, texts, folder, teacher.vocab)
-    _keep_labels(docs, _labels(dev) or _labels(docs))
+    nested = nested_key(teacher) is not None
+    _keep_labels(docs, _labels(dev, nested=nested) or _labels(docs, nested=nested))
     print(f"The teacher labelled {measure(docs)}")
     if not _labels(docs):
         raise InputError("The teacher found no entities in this text. Give more, or other text.")
@@ -79,10 +81,12 @@ def label_texts(teacher: Language, texts: list[str], folder: Path, vocab: Vocab)
 
 def mix(gold: list[Doc], labelled: list[Doc]) -> list[Doc]:
     """Return the gold Docs, copies that keep them from being drowned, and the labelled ones."""
-    _keep_labels(labelled, _labels(gold))
+    nested = any(NESTED_KEY in doc.spans for doc in labelled)
+    _keep_labels(labelled, _labels(gold, nested=nested))
     copies = round(sum(map(len, labelled)) / sum(map(len, gold)))
-    if copies < _MIN_COPIES_TO_VARY:
-        return gold * max(copies, 1) + labelled
+    # Swapping a name would lose the entities inside it.
+    if copies < _MIN_COPIES_TO_VARY or nested:
+        return gold * min(max(copies, 1), _MAX_GOLD_COPIES) + labelled
     variation = Variation(gold + labelled)
     varied = list(map(variation.with_other_names, gold * (min(copies, _MAX_GOLD_COPIES) - 1)))
     return gold + varied + labelled
@@ -91,7 +95,7 @@ def mix(gold: list[Doc], labelled: list[Doc]) -> list[Doc]:
 def _ask_for_candidates(teacher: Language) -> bool:
     """Have a teacher that knows its probabilities list its runners-up, and tell if it does."""
     match [teacher.get_pipe(name) for name in entity_finders(teacher)]:
-        case [CRFAEEntityRecognizer() as component]:
+        case [CRFAEEntityRecognizer(nested=False) as component]:
             component.candidates_key = SOFT_SPANS_KEY
             component.candidates_threshold = _LEAST_PROBABILITY
             return True
@@ -119,10 +123,12 @@ def _keep_labels(docs: list[Doc], labels: set[str]) -> None:
     for doc in docs:
         # This also turns tokens that a rule-based teacher left unset into O.
         doc.set_ents([span for span in doc.ents if span.label_ in labels], default="outside")
+        if NESTED_KEY in doc.spans:
+            doc.spans[NESTED_KEY] = [one for one in doc.spans[NESTED_KEY] if one.label_ in labels]
 
 
-def _labels(docs: Sequence[Doc]) -> set[str]:
-    return {span.label_ for doc in docs for span in doc.ents}
+def _labels(docs: Sequence[Doc], *, nested: bool = False) -> set[str]:
+    return {span.label_ for doc in docs for span in all_entities(doc, nested=nested)}
 
 
 def _parts(texts: list[str]) -> Iterator[list[str]]:

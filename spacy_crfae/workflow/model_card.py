@@ -8,6 +8,7 @@ from spacy.language import Language
 from wasabi import MarkdownRenderer
 
 from spacy_crfae.corpus.report import Counts
+from spacy_crfae.evaluation.nested_scores import NESTED_SCORES
 from spacy_crfae.model.layer import get_lexicon
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
 from spacy_crfae.pipeline.requirements import FULL, SLIM
@@ -55,10 +56,11 @@ def write_card(nlp: Language, measured: Measurement | None, *, slim: bool) -> st
 def _add_scores(page: MarkdownRenderer, measured: Measurement) -> None:
     scores, counts = measured.scores, measured.scores["ents_gold_counts"]
     page.add(f"The packaged pipeline was scored on {_escaped(measured.data_name)}: {measured.size}")
-    overall = {key: scores[f"ents_{key}"] or 0 for key in "prf"}
+    prefix = NESTED_SCORES if f"{NESTED_SCORES}_f" in scores else "ents"
+    overall = {key: scores[f"{prefix}_{key}"] or 0 for key in "prf"}
     rows = [
         (label, prf, counts.get(label, 0))
-        for label, prf in sorted((scores["ents_per_type"] or {}).items())
+        for label, prf in sorted((scores[f"{prefix}_per_type"] or {}).items())
     ]
     cells = [
         [_escaped(label), *(f"{100 * prf[key]:.2f}" for key in "prf"), f"{count:,}"]

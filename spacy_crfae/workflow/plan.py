@@ -8,6 +8,7 @@ from wasabi import msg
 
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.evaluation.loading import load_pipeline
+from spacy_crfae.evaluation.nested_scores import NESTED_SCORES
 from spacy_crfae.evaluation.scores import tag_examples, write_scores
 from spacy_crfae.workflow import advice
 from spacy_crfae.workflow.distilling import add_labelled_text
@@ -77,9 +78,16 @@ class TrainingPlan:
         """Return the advice, which is printed last so that it does not scroll away."""
         scores = calibrate_and_score(trained)
         nlp, dev = trained.load()
-        f = advice.f_interval(tag_examples(nlp, [make_example(nlp, doc) for doc in dev]))
-        scores["ents_f_interval"] = [f.low, f.high]
-        lines = [advice.describe_interval(f), advice.describe_rare_labels(self.train, self.dev)]
+        tagged, nested = (
+            tag_examples(nlp, [make_example(nlp, doc) for doc in dev]),
+            self.choices.nested,
+        )
+        f = advice.f_interval(tagged, nested=nested)
+        scores[f"{NESTED_SCORES if nested else 'ents'}_f_interval"] = [f.low, f.high]
+        lines = [
+            advice.describe_interval(f),
+            advice.describe_rare_labels(self.train, self.dev, nested=nested),
+        ]
         if self.draws_curve:
             scores["learning_curve"] = curve = self._learning_curve(trained, f.value)
             lines.append(advice.describe_curve(curve))

@@ -14,6 +14,7 @@ from typing_extensions import Self
 
 from spacy_crfae.corpus.report import Counts
 from spacy_crfae.errors import InputError
+from spacy_crfae.evaluation.nested_scores import NESTED_SCORES
 from spacy_crfae.pipeline.base import Base
 from spacy_crfae.vectors import files
 from spacy_crfae.vectors.sources import load_vectors, own_table
@@ -27,6 +28,8 @@ _EVALUATIONS = 10
 # Training stops after this many evaluations with no gain.
 _PATIENCE = 4
 _WARM_UP_SHARE = 0.03
+# A model that teaches itself from the start learns its own first mistakes.
+_SHARE_BEFORE_SELF_TRAINING = 0.3
 _SPACY_DEFAULTS: dict[str, dict[str, Any]] = {
     "nlp": {
         "disabled": [],
@@ -68,6 +71,7 @@ class PresetOptions:
     has_base_model: bool = False
     encoder: str | None = None
     stops_early: bool = False
+    nested: bool = False
 
     def __post_init__(self) -> None:
         preset_text(self.preset)  # refuses a wrong name before any data is read
@@ -104,6 +108,8 @@ class PresetOptions:
         training["logger"]["progress_bar"] = "train"  # which shows the time that is left
         if self.stops_early:
             training["patience"] = _PATIENCE * training["eval_frequency"]
+        if self.nested:
+            make_nested(config)
         if self.encoder:
             encoder = _layer_with("tok2vec", config["components"]["crfae_ner"]["model"])["tok2vec"]
             encoder.update(name=self.encoder, layers=None)
@@ -123,6 +129,15 @@ class PresetOptions:
         base = f"Base: {self.base}. " if self.base else ""
         vectors = self.vectors or ("those of the base" if self.base else "none")
         return f"{preset}{base}Word vectors: {vectors}."
+
+
+def make_nested(config: Config) -> None:
+    """Learn nested entities, and choose the checkpoint by all spans."""
+    config["components"]["crfae_ner"]["nested"] = True
+    for corpus in config["corpora"].values():
+        corpus["nested"] = True
+    weights = {"ents_f": 0.0, f"{NESTED_SCORES}_f": 1.0}
+    config["training"]["score_weights"] = config["training"].get("score_weights", {}) | weights
 
 
 def limit_vectors(config: Config, megabytes: float | None) -> None:
@@ -202,6 +217,8 @@ def fit_to_corpus(
         config["corpora"]["train"]["max_length"] = batcher["size"]
         steps = steps or 100 * max(round(words / batcher["size"] / 100), 1)
         training["optimizer"]["learn_rate"]["warmup_steps"] = math.ceil(_WARM_UP_SHARE * steps)
+        if "self_training_from" in (component := config["components"]["crfae_ner"]):
+            component["self_training_from"] = round(_SHARE_BEFORE_SELF_TRAINING * steps)
         evaluations = _EVALUATIONS
     else:  # the papers count sentences and epochs
         steps_per_epoch = math.ceil(size.sentences / batcher["size"])

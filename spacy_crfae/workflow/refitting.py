@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from spacy.tokens import Doc
 
 from spacy_crfae.evaluation.loading import find_component, load_pipeline
+from spacy_crfae.pipeline.component import entities_of
 from spacy_crfae.workflow.job import Trained, TrainingJob
 from spacy_crfae.workflow.output import LAST_MODEL, MODEL
 
@@ -17,10 +18,11 @@ def refit(trained: Trained, train: list[Doc], raw_docs: Sequence[Doc], *, gpu_id
     """Replace the best pipeline's weights. It keeps its temperature, and its scores on dev."""
     nlp, dev = trained.load()
     component, config = find_component(nlp), nlp.config.copy()
-    for label in sorted({span.label_ for doc in dev for span in doc.ents}):
+    for label in sorted({span.label_ for doc in dev for span in entities_of(component, doc)}):
         component.add_label(label)
     steps = math.ceil(_SHARE_OF_STEPS * max(trained.progress.step, 1))
     config["training"].update(max_steps=steps, eval_frequency=steps, patience=0)
+    component.self_training_from = 0
     optimizer = config["training"]["optimizer"]
     if isinstance(schedule := optimizer["learn_rate"], dict):
         schedule["initial_rate"] *= _SHARE_OF_RATE

@@ -46,7 +46,7 @@ def _merge(gold: Doc, prediction: Prediction, labels: tuple[str, ...], annotated
     doc = gold.copy()
     sure, doubtful = (
         [Span(doc, a, b, labels[i]) for a, b, i, _ in found if labels[i] not in annotated]
-        for found in prediction
+        for found in (prediction.entities, prediction.candidates)
     )
     entities = [*doc.ents, *sure]
     is_unknown = gold.to_array("ENT_IOB") == 0

@@ -49,7 +49,7 @@ def test_a_variant_that_has_a_preset_is_that_preset_without_our_additions(varian
     fit_to_corpus(expected, SIZE)
     ours, theirs = flat(expected), flat(make_config(variant, Recipe(paper=paper), SIZE))
     differing = {key[-1] for key in ours | theirs if ours.get(key) != theirs.get(key)}
-    additions = {"raw_text", "base", "soft_spans_key", "self_training", "vary_case"}
+    additions = {"raw_text", "base", "soft_spans_key", "self_training_from", "vary_case"}
     mended = {"weight", "from_context", "role"} if "crfae" in preset else set()
     assert differing <= additions | mended
 

@@ -59,11 +59,11 @@ def test_self_training_makes_a_model_surer_of_its_own_reading():
         (entity,) = nlp(DRIVER).ents
         return entity._.crfae_score
 
-    assert confidence(self_training=True) > confidence()
+    assert confidence(self_training_from=0) > confidence() == confidence(self_training_from=99)
 
 
 def test_self_training_leaves_the_loss_of_annotated_text_alone():
-    plain, own = (build(self_training=flag, join_sentences=0.0) for flag in (False, True))
+    plain, own = (build(self_training_from=step, join_sentences=0.0) for step in (None, 0))
     assert len({loss(initialize(nlp, drills(nlp)), drills(nlp)) for nlp in (plain, own)}) == 1
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import sys
 
 from spacy_crfae.corpus.header import find_header
 from spacy_crfae.corpus.layout import Layout, choose_layout
@@ -81,7 +82,17 @@ class _Table:
         else:
             cells = self._fitted(row)
             self._follow_ids(cells)
-            self._add_token(row.line, cells[layout.word], cells[layout.tag])
+            self._add_token(row.line, cells[layout.word], *self._tags(cells))
+
+    def _tags(self, cells: list[str]) -> list[str]:
+        """With --nested, further tags lie in other columns, past the last one, or after a |."""
+        layout = self._layout
+        if not self._file.options.nested:
+            return [cells[layout.tag]]
+        stacked = cells[layout.tag].split("|")
+        further = [(cells[index:] or [""])[0] or "O" for index in layout.inner_tags]
+        further += filter(is_clear_tag, cells[layout.width :])
+        return (stacked if all(map(is_clear_tag, stacked)) else [cells[layout.tag]]) + further
 
     def _is_comment(self, cells: list[str]) -> bool:
         layout = self._layout
@@ -127,7 +138,9 @@ class _Table:
         # Between spaces, a further tag may instead show that a word has moved the columns.
         has_fixed_columns = not self._is_spaced or (layout.tag == 1 and is_entity)
         if extra and has_fixed_columns and all(map(is_clear_tag, [tag, *extra])):
-            for inner in filter(lambda inner: inner[0] in "BSU", extra):
+            starts = [inner for inner in extra if inner[0] in "BSU"]
+            for inner in () if self._file.options.nested else starts:
+                self._file.report.passed_over += 1
                 place = self._file.place(row.line)
                 self._file.repair(place, fault="nested entity", action="left out", detail=inner)
             return cells
@@ -163,14 +176,16 @@ class _Table:
         self._latest_ids[column] = value
         return True
 
-    def _add_token(self, line: int, word: str, tag: str) -> None:
+    def _add_token(self, line: int, word: str, tag: str, *inner: str) -> None:
         if not tag:
             raise self._file.error(
                 line,
                 f"{shown(word)} has no tag. Write O outside entities, or - if it is not annotated.",
             )
         if word:
-            self.collector.add(word, tag, line)
+            sentence = self.collector.add(word, tag, line)
+            if self._file.options.nested:
+                sentence.inner_tags.append(tuple(map(sys.intern, inner)))
         elif tag in OUTSIDE_TAGS or tag in UNANNOTATED_TAGS:
             place = self._file.place(line)
             self._file.repair(place, fault="row with no word", action="left out", detail=tag)

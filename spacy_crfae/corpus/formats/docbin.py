@@ -5,8 +5,11 @@ from collections.abc import Iterable, Iterator
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SourcedDoc
-from spacy_crfae.corpus.source import SourceFile
+from spacy_crfae.corpus.align import CROSSING_FAULT
+from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SOFT_SPANS_KEY, Place, SourcedDoc
+from spacy_crfae.corpus.source import SourceFile, shown
+from spacy_crfae.errors import InputError
+from spacy_crfae.nesting import NESTED_KEY, set_nested
 
 
 def read(file: SourceFile, vocab: Vocab) -> Iterator[SourcedDoc]:
@@ -15,11 +18,21 @@ def read(file: SourceFile, vocab: Vocab) -> Iterator[SourcedDoc]:
         for number, doc in enumerate(docs, start=1):
             place = file.place(record=number)
             if len(doc):
+                group = _group(doc, file)
                 if file.options.map_labels:
                     _map_labels(doc, file)
+                if file.options.nested:
+                    _read_nested(doc, group, file, place)
+                elif group:
+                    own = {(span.start, span.end, span.label) for span in doc.ents}
+                    file.report.passed_over += sum(
+                        (span.start, span.end, span.label) not in own for span in group
+                    )
                 yield SourcedDoc(doc, place)
             else:
                 file.skip(place, "record with no text")
+    except InputError:
+        raise
     except (ValueError, KeyError, TypeError, IndexError):
         raise file.error(
             None,
@@ -28,16 +41,41 @@ def read(file: SourceFile, vocab: Vocab) -> Iterator[SourcedDoc]:
         ) from None
 
 
-def _map_labels(doc: Doc, file: SourceFile) -> None:
-    def mapped(spans: Iterable[Span]) -> list[Span]:
-        return [
-            Span(doc, span.start, span.end, label, kb_id=span.kb_id, span_id=span.id)
-            for span in spans
-            if (label := file.mapped_label(span.label_))
-        ]
+def _group(doc: Doc, file: SourceFile) -> list[Span] | None:
+    """Return the span group that --tag-column names, or "sc", or the only one with entities."""
+    names = [name for name in doc.spans if name not in (INCORRECT_SPANS_KEY, SOFT_SPANS_KEY)]
+    if file.options.nested and file.options.tag_column is not None:
+        names = [name for name in names if name == str(file.options.tag_column)]
+    elif NESTED_KEY in names or not file.options.nested:
+        names = [name for name in names if name == NESTED_KEY]
+    elif len(names) > 1:
+        raise file.error(None, f"it has the span groups {names}. Name one with --tag-column.")
+    if names and file.options.nested:
+        file.note(f'with the span group "{names[0]}"')
+    return _mapped(doc.spans[names[0]], file) if names else None
 
+
+def _read_nested(doc: Doc, group: list[Span] | None, file: SourceFile, place: Place) -> None:
+    if not doc.has_annotation("ENT_IOB"):
+        if group is None:
+            return
+        doc.set_ents([], default="outside")  # as `spancat` takes it
+    for span in set_nested(doc, [*doc.ents, *(span for span in group or () if span.label_)]):
+        detail = f"{span.label_} {shown(span.text)}"
+        file.repair(place, fault=CROSSING_FAULT, action="left out", detail=detail)
+
+
+def _mapped(spans: Iterable[Span], file: SourceFile) -> list[Span]:
+    return [
+        Span(span.doc, span.start, span.end, label, kb_id=span.kb_id, span_id=span.id)
+        for span in spans
+        if (label := file.mapped_label(span.label_))
+    ]
+
+
+def _map_labels(doc: Doc, file: SourceFile) -> None:
     entities = doc.ents
     doc.set_ents([], outside=list(entities), default="unmodified")
-    doc.set_ents(mapped(entities), default="unmodified")
+    doc.set_ents(_mapped(entities, file), default="unmodified")
     if INCORRECT_SPANS_KEY in doc.spans:
-        doc.spans[INCORRECT_SPANS_KEY] = mapped(doc.spans[INCORRECT_SPANS_KEY])
+        doc.spans[INCORRECT_SPANS_KEY] = _mapped(doc.spans[INCORRECT_SPANS_KEY], file)

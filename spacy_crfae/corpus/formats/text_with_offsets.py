@@ -8,6 +8,7 @@ from spacy_crfae.corpus.json_records import JsonRecord
 from spacy_crfae.corpus.json_spans import read_span, span_items
 from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SpannedText
 from spacy_crfae.corpus.source import SourceFile, shown
+from spacy_crfae.nesting import NESTED_KEY
 
 TEXT_KEYS = ("text", "data", "content", "sentence")
 
@@ -67,6 +68,16 @@ class _DocJson(TextWithOffsets):
         if isinstance(groups := record.value.get("spans"), dict):
             items = record.part(groups).get(INCORRECT_SPANS_KEY, list)
             spanned.incorrect = [read_span(record.part(item), file) for item in items]
+            inner = [
+                read_span(record.part(one), file)
+                for one in record.part(groups).get(NESTED_KEY, list)
+            ]
+            known = {span[:3] for span in spanned.entities}
+            inner = [span for span in inner if span[:3] not in known]
+            if not file.options.nested:
+                file.report.passed_over += len(inner)
+            elif NESTED_KEY in groups:
+                spanned.entities, spanned.is_partial = spanned.entities + inner, False
         return spanned
 
 
