@@ -36,7 +36,7 @@ install: .venv/.installed .venv/.ready
 	touch $@
 
 .venv/.installed: .venv/.created pyproject.toml setup.py $(KERNELS)
-	$(BIN)/pip install --editable ".[parquet,project,ray,test,transformers]"
+	$(BIN)/pip install --editable ".[parquet,project,ray,stores,test,transformers]"
 	$(BIN)/python scripts/install_english.py en_core_web_sm-3.8.0
 	touch $@
 

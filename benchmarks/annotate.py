@@ -39,14 +39,15 @@ def measure(model: str, source: Path, output: Path, way: str) -> tuple[float, fl
     return time.monotonic() - started, peak / 1e6
 
 
-def main(model: str, data: Path, copies: int = 10) -> None:
+def main(model: str, data: Path, copies: int = 10, only_two_workers: bool = False) -> None:
+    """With --only-two-workers, just the larger input is timed, on two processes and on Ray."""
     texts = [doc.text for doc in read_docs(data, spacy.blank("xx"))]
     with tempfile.TemporaryDirectory() as temporary:
-        for scale in SCALES:
+        for scale in SCALES[only_two_workers:]:
             source, digests = Path(temporary, f"{scale}.jsonl"), set()
             records = enumerate(texts * copies * scale)
             srsly.write_jsonl(source, ({"id": number, "text": text} for number, text in records))
-            for way in WAYS:
+            for way in WAYS[1::2] if only_two_workers else WAYS:
                 output = OutputFolder(Path(temporary, f"{scale}{way}"), "jsonl")
                 seconds, megabytes = measure(model, source, output.path, way)
                 parts = sorted(output.path.glob("part-*"))

@@ -1,4 +1,4 @@
-"""Measure words a second by document length, by processes, and against the CPU's ceiling.
+"""Measure words a second by document length, threads and processes, and against the ceiling.
 
 Run it with OMP_NUM_THREADS=1 on an idle machine. Every pass starts with a cold word cache.
 """
@@ -73,6 +73,18 @@ def against_ceiling(nlp: Language, gold: list[Doc]) -> None:
     print(f"{rate:,.0f} is {rate / ceiling:.0%} of {ceiling:,.0f} ({2e-9 * per_second:.0f} GFLOPS)")
 
 
+def by_threads(nlp: Language, gold: list[Doc]) -> None:
+    component = find_component(nlp)
+    rates: dict[int, list[float]] = {}
+    for threads in (1, 2, 1, 2, 1, 2):
+        component.threads = threads
+        rate = cold_rate(nlp, lambda: [make_example(nlp, doc).predicted for doc in gold])
+        rates[threads] = [*rates.get(threads, ()), rate]
+    component.threads = 1
+    one, two = map(statistics.median, rates.values())
+    print(f"two threads: {two:,.0f}, which is {two / one:.2f} times one thread's {one:,.0f}")
+
+
 def by_processes(nlp: Language, texts: list[str]) -> None:
     def tag(some: list[str], n_process: int = 1) -> None:
         for _ in nlp.pipe(some, n_process=n_process):
@@ -110,4 +122,5 @@ def main(model: str, data: Path, copies: int = 10) -> None:
     gold = list(read_docs(data, nlp))
     against_ceiling(nlp, gold)
     by_length(nlp, gold)
+    by_threads(nlp, gold)
     by_processes(nlp, [doc.text for doc in gold] * copies)

@@ -53,9 +53,11 @@ def check_windows(folder: Path) -> None:
         "#include <stddef.h>\nvoid *memcpy(void *, const void *, size_t), *memset(void *, int, "
         "size_t);\nint memcmp(const void *, const void *, size_t);\n"
     )
+    (folder / "math.h").write_text("#define INFINITY 1e39f\n#define NAN 0.0f\nfloat logf(float);\n")
     strict = "-std=c99 -pedantic-errors -Wno-language-extension-token -Werror=vla -fsyntax-only"
     run(folder, f"clang {posing} {strict} -isystem . -x c {KERNELS}/kernels.h")
-    (folder / "string.h").unlink()
+    for stand_in in ("string.h", "math.h"):
+        (folder / stand_in).unlink()
     # MinGW does not align the stack for vectors.
     flags = "-O3 -shared -DMS_WIN64 -Wa,-muse-unaligned-vector-move -Ipython/include"
     library = f"python/python{PYTHON.replace('.', '')}.dll"

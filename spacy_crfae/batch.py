@@ -42,13 +42,13 @@ class Batch:
     sources: np.ndarray  # [tokens], the token's place in the text
     is_scored: np.ndarray  # [tokens], false in an overlap that another sequence scores
 
-    def chunks(self) -> Iterator["Batch"]:
+    def chunks(self, joined: int = 1) -> Iterator["Batch"]:
         """Smaller batches that give the same scores, and so bound the network's memory."""
         if len(self.chunk_starts) == 1:
             yield self
             return
         offsets = np.append(0, self.lengths.cumsum())
-        for first, last in pairwise([*self.chunk_starts, len(self.lengths)]):
+        for first, last in pairwise([*self.chunk_starts[::joined], len(self.lengths)]):
             tokens = slice(offsets[first], offsets[last])
             groups = self.pool_groups[tokens] - offsets[first]
             yield self._part(self.lengths[first:last], tokens, groups)

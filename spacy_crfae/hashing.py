@@ -2,9 +2,10 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
 
-def digest_file(path: Path) -> bytes:
+def digest_file(path: Any) -> bytes:
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while block := file.read(1 << 20):

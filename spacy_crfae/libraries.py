@@ -7,6 +7,7 @@ from spacy_crfae.errors import InputError
 _FULL = "Install spacy-crfae in place of spacy-crfae-slim."
 _REMEDIES = {
     **dict.fromkeys(["torch", "scipy", "seqeval", "matplotlib"], _FULL),
+    "fsspec": "Install spacy-crfae with its `stores` extra.",
     "pyarrow": "Install spacy-crfae with its `parquet` extra.",
     "ray": "Install spacy-crfae with its `ray` extra.",
     "spacy_curated_transformers": "Install spacy-crfae with its `pretrained` extra.",

@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from spacy_crfae.errors import InputError
 
@@ -51,8 +51,8 @@ def read_lines(
         raise InputError.at(path, None, f"cannot be read: {error.strerror}.") from None
 
 
-def open_text(path: Path, encoding: str) -> TextIO:
-    """Open a file so that a byte which cannot be decoded spoils only its own line."""
+def open_text(path: Any, encoding: str) -> TextIO:
+    """Open a file, here or in a store, so that a bad byte spoils only its own line."""
     if path.suffix.lower() == ".gz":
         return gzip.open(path, "rt", encoding=encoding, errors="surrogateescape", newline="")
     return path.open(encoding=encoding, errors="surrogateescape", newline="")

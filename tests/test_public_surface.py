@@ -55,6 +55,8 @@ def test_factory_settings():
         "soft_spans_key": None,
         "nested": False,
         "spans_key": "sc",
+        "precision": "float32",
+        "threads": 1,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     }
     ner = spacy.blank("en").get_factory_meta("ner")
@@ -73,6 +75,7 @@ def test_component_methods_and_properties():
         "add_label": "label",
         "add_gazetteer_entries": "patterns feature",
         "initialize": "get_examples nlp labels vectors vector_width vector_rows vectors_mb base",
+        "pipe": "stream batch_size",
         "predict": "docs",
         "set_annotations": "docs scores",
         "update": "examples drop sgd losses",

@@ -43,7 +43,8 @@ def _hold_out(texts: list[Text]) -> tuple[list[Text], list[Text]]:
 
 def _adapted(config: Config) -> Config:
     # It must do without sentence bounds, so half of them are ignored in training.
-    config["components"]["crfae_ner"].update(model=_MODEL, join_sentences=0.5)
+    config["components"]["crfae_ner"].update(model=_MODEL, join_sentences=0.5, precision="int8")
+    config["components"]["crfae_ner"]["vary_case"] = 0.0  # the copies are varied already
     config["corpora"]["train"]["retokenize"] = 0.0  # the tokens are spaCy's own already
     config["training"]["dropout"] = 0.25  # there is ten times the text that the preset is tuned for
     config["nlp"]["batch_size"] = 256

@@ -24,7 +24,7 @@ _SURPRISE_WEIGHT, _SUPPORT_WEIGHT = 2.7, 0.5
 _UNSEEN_BY_MODEL = -2.0  # a model overlooks a name more often than a person invents one
 _SEVERAL_SLIPS = -1.5
 _SMOOTHING = 0.3
-_LEAST_PROBABILITY = 1e-30
+_LEAST_PROBABILITY = 1e-9
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from spacy_crfae.atomic import protect_inputs
-from spacy_crfae.cli.group import command
+from spacy_crfae.cli.group import check_paths, command
 from spacy_crfae.cli.options import (
     Code,
     GpuId,
@@ -28,12 +28,12 @@ _SUFFIXES = {"jsonl": "jsonl", "parquet": "parquet", "docbin": "spacy", "spacy":
 def annotate(
     model: Model,
     source: Annotated[
-        Path,
+        str,
         typer.Argument(
-            metavar="INPUT", help="A file or a folder of JSONL, text, CSV, TSV or Parquet."
+            metavar="INPUT", help="A file, folder or URI with JSONL, text, CSV, TSV or Parquet."
         ),
     ],
-    output: Annotated[Path, typer.Argument(metavar="OUTDIR", help="The folder for the parts.")],
+    outdir: Annotated[str, typer.Argument(metavar="OUTDIR", help="A folder or URI for the parts.")],
     format: Annotated[
         str, typer.Option(help="The parts' format: jsonl, parquet or docbin.")
     ] = "jsonl",
@@ -51,17 +51,24 @@ def annotate(
     """Find the entities in any amount of text. A stopped job resumes."""
     from spacy_crfae.scale.folder import OutputFolder
     from spacy_crfae.scale.job import Job
+    from spacy_crfae.scale.stores import locate, protect_source
     from spacy_crfae.scale.workers import Placement
 
     if format not in _SUFFIXES:
         raise InputError(f"--format must be jsonl, parquet or docbin; got '{format}'.")
     check_input_format(input_format)
-    folder = OutputFolder(output.absolute(), _SUFFIXES[format])
-    protect_inputs(folder.rejects_path, [source])
+    given, output = locate(source), locate(outdir)
+    protect_source(output, given)
+    folder = OutputFolder(
+        output.absolute() if isinstance(output, Path) else output, _SUFFIXES[format]
+    )
+    if isinstance(output, Path):
+        check_paths({"model": model, "code": code, "output": output})
+        protect_inputs(output / "rejects.jsonl", [given] if isinstance(given, Path) else [])
     summary = Job(
         model=model,
         code=code,
-        source=source,
+        source=given,
         input_format=input_format,
         encoding=ReadOptions(encoding=encoding).encoding,
         part_size=part_size,

@@ -53,7 +53,7 @@ def command(
         def run(**arguments: Any) -> None:
             for library in needs:
                 require(library, to=f"run `spacy crfae {name}`")
-            _check_paths(arguments, fills)
+            check_paths(arguments, fills)
             function(**arguments)
 
         return app.command(name, no_args_is_help=True, **settings)(reporting_errors(run))
@@ -86,7 +86,7 @@ def _exiting_on_sigterm() -> Iterator[None]:
         yield
 
 
-def _check_paths(arguments: dict[str, Any], fills: Collection[str]) -> None:
+def check_paths(arguments: dict[str, Any], fills: Collection[str] = ()) -> None:
     inputs = []
     for name, given in arguments.items():
         for value in given if isinstance(given, list) else [given]:

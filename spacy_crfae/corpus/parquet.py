@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from spacy_crfae.corpus.json_records import JsonRecord
@@ -15,14 +14,18 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 
 
 @contextmanager
-def open_parquet(path: Path) -> Iterator[Any]:
+def open_parquet(path: Any) -> Iterator[Any]:
+    """`path` may be in an object store."""
     require("pyarrow", to="read Parquet")
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
         # Without a buffer, a row group's whole column would be read at once.
-        with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+        with (
+            path.open("rb") as data,
+            pq.ParquetFile(data, buffer_size=2**20, pre_buffer=False) as file,
+        ):
             yield file
     except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise InputError.at(path, None, f"this cannot be read as Parquet: {error}") from None

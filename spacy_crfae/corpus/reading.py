@@ -118,6 +118,12 @@ def annotation_files(path: Path, report: Report) -> list[Path]:
     return found
 
 
+def is_data(name: str) -> bool:
+    """Tell by its path within a folder whether a file is neither hidden nor about the data."""
+    parts = name.split("/")
+    return not (any(map(_HIDDEN.match, parts)) or _ABOUT_THE_DATA.fullmatch(parts[-1]))
+
+
 def _read_file(file: SourceFile, nlp: Language) -> list[SpannedText] | Iterator[SourcedDoc]:
     """List a file's texts with their spans or, if it has tags, read its Docs on demand."""
     name, file, records = detect_format(file)

@@ -7,13 +7,11 @@ allowed      Boolean [tokens, tags]; paths through any other tag do not exist.
 lengths      integer [segments], each 1 or more, summing to `tokens`.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
-from spacy_crfae import kernels, tags
+from spacy_crfae import kernels
 
 
 class Chain:
@@ -25,7 +23,7 @@ class Chain:
         allowed: np.ndarray,
         lengths: np.ndarray,
     ) -> None:
-        _check_shapes(scores.shape, transitions.shape, allowed.shape, lengths)
+        check_shapes(scores.shape, transitions.shape, allowed.shape, lengths)
         self.scores = np.ascontiguousarray(scores, dtype=np.float32)
         self.transitions = np.ascontiguousarray(transitions, dtype=np.float64)
         self.allowed = np.ascontiguousarray(allowed, dtype=bool)
@@ -42,32 +40,6 @@ class Chain:
             allowed=self.allowed,
             lengths=self.lengths,
         )
-
-    def favouring_entities(self, bonus: float) -> "Chain":
-        """Add `bonus` to a path's score for each of its entities."""
-        if not bonus:
-            return self
-        scores = self.scores + np.float32(bonus) * tags.opens_entity(self.scores.shape[1])
-        return Chain(
-            scores=scores, transitions=self.transitions, allowed=self.allowed, lengths=self.lengths
-        )
-
-    def pieces(self, size: int) -> Iterator[tuple[int, "Chain"]]:
-        """Runs of whole segments with about `size` scores each, and the first token of each."""
-        if self.scores.size <= size:
-            yield 0, self
-            return
-        bounds = np.concatenate([[0], self.lengths.cumsum()])
-        firsts = np.unique(bounds[:-1] * self.scores.shape[1] // size, return_index=True)[1]
-        for first, end in pairwise([*firsts, len(self.lengths)]):
-            tokens = slice(bounds[first], bounds[end])
-            piece = Chain(
-                scores=self.scores[tokens],
-                transitions=self.transitions,
-                allowed=self.allowed[tokens],
-                lengths=self.lengths[first:end],
-            )
-            yield tokens.start, piece
 
     def best_path(self) -> np.ndarray:
         return self._kernels.viterbi(*self._as_buffers())
@@ -87,6 +59,12 @@ class Chain:
         given = *self._forward, self.transitions, self.lengths, np.ones(len(self.lengths))
         return self._kernels.backward(*given, count_transitions=False)[0]
 
+    def step_back(self, token: np.ndarray, previous: np.ndarray, tag: np.ndarray) -> np.ndarray:
+        """P(`previous` at token - 1 | `tag` at token), and 0 where `tag` is impossible there."""
+        via = self.alpha[token - 1, previous] + self.transitions[previous, tag]
+        total = self.alpha[token, tag]
+        return np.exp(via + self.scores[token, tag] - np.where(np.isfinite(total), total, np.inf))
+
     def expected_counts(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The gradient of `weights @ log_partition` by the scores and by the transitions."""
         return self._kernels.backward(*self._forward, self.transitions, self.lengths, weights)
@@ -99,7 +77,7 @@ class Chain:
         return self.scores, self.transitions, self.allowed.view(np.uint8), self.lengths
 
 
-def _check_shapes(
+def check_shapes(
     scores: tuple[int, ...],
     transitions: tuple[int, ...],
     allowed: tuple[int, ...],

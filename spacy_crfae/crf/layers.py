@@ -8,19 +8,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spacy_crfae.crf.chain import Chain
-from spacy_crfae.crf.spans import likely_spans, span_probabilities
+from spacy_crfae.crf.spans import AnyChain, likely_spans, span_probabilities
 from spacy_crfae.tags import Spans
 
 
-def probabilities_in_any(chains: Sequence[Chain], spans: Spans) -> np.ndarray:
+def probabilities_in_any(chains: Sequence[AnyChain], spans: Spans) -> np.ndarray:
     total = span_probabilities(chains[0], spans)
     for chain in chains[1:]:
         total += (1 - total) * span_probabilities(chain, spans)
     return total
 
 
-def likely_in_any(chains: Sequence[Chain], floor: float) -> tuple[Spans, np.ndarray]:
+def likely_in_any(chains: Sequence[AnyChain], floor: float) -> tuple[Spans, np.ndarray]:
     """Every span with a probability of `floor` or more, in order, and those probabilities."""
     if len(chains) == 1:
         return likely_spans(chains[0], floor)

@@ -6,9 +6,10 @@ import numpy as np
 
 from spacy_crfae import kernels
 from spacy_crfae.batch import Batch, TagScores, WordInputs, Words
-from spacy_crfae.inference.packed import Affine, Arrays, Recurrence, aligned_copy, within
+from spacy_crfae.inference.packed import Affine, Arrays, Recurrence, within
 from spacy_crfae.inference.similarity import SimilarityClassifier
 from spacy_crfae.inference.word_cache import WordCache
+from spacy_crfae.kernels.packing import aligned_copy
 from spacy_crfae.settings import (
     POOLING_SMOOTHING,
     NetworkSettings,
@@ -25,8 +26,10 @@ class CpuScorer:
     cached, a row for each feature's value, and a product with any contextual vector.
     """
 
-    def __init__(self, arrays: Arrays, *, settings: NetworkSettings, sizes: Sizes) -> None:
-        self._settings = settings
+    def __init__(
+        self, arrays: Arrays, *, settings: NetworkSettings, sizes: Sizes, int8: bool = False
+    ) -> None:
+        self._settings, self.int8 = settings, int8
         embed, widths = within(arrays, "encoder.embed"), input_widths(settings, sizes)
         self._trained_words = embed.get("words.weight")
         self._character_shares = _character_shares(within(embed, "characters"))
@@ -36,10 +39,10 @@ class CpuScorer:
             else np.eye(shape.n_values, dtype=np.float32)
             for name, shape in sizes.inputs.items()
         }
-        self._bilstm = Recurrence(within(arrays, "encoder.bilstm.lstm"))
+        self._bilstm = Recurrence(within(arrays, "encoder.bilstm.lstm"), int8=int8)
         bounds = np.cumsum(widths)[:-1]
         of_word, *of_features, of_context = np.split(self._bilstm.input_weights, bounds, axis=1)
-        self._word_share = Affine(of_word, self._bilstm.bias)
+        self._word_share = Affine(of_word, self._bilstm.bias, int8=int8)
         self._context_share = Affine(of_context)
         self._feature_shares = {
             name: Affine(weight).padded(embedding)
@@ -59,7 +62,10 @@ class CpuScorer:
                 (pooling["weigh.weight"], pooling["weigh.bias"]),
             ]
         weights, biases = (np.concatenate(parts) for parts in zip(*readers, strict=True))
-        self._read_states, self._score_others = Affine(weights, biases), Affine(of_others)
+        self._read_states, self._score_others = (
+            Affine(weights, biases, int8=int8),
+            Affine(of_others, int8=int8),
+        )
         self._score_columns = slice(len(biases) - len(bias), len(biases))
         self._chain_bounds = np.cumsum([len(chain["bias"]) for chain in chains])[:-1]
 
@@ -93,8 +99,9 @@ class CpuScorer:
             others.append(judged)
             entity_logits = logits[batch.is_scored]
         if others:
-            scores = scores + self._score_others(np.hstack(others) if others[1:] else others[0])
-        return TagScores(np.hsplit(scores[batch.is_scored], self._chain_bounds), entity_logits)
+            scores += self._score_others(np.hstack(others) if others[1:] else others[0])
+        scores = scores if batch.is_scored.all() else scores[batch.is_scored]
+        return TagScores(np.hsplit(scores, self._chain_bounds), entity_logits)
 
     def _embed(self, words: WordInputs, out: list[np.ndarray]) -> None:
         vectors = words.vectors

@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uintptr_t
 
 
 cdef extern from "kernels.h" nogil:
-    enum: PANEL, PRODUCT_SCRATCH
+    enum: PANEL, PRODUCT_SCRATCH, STRIP_HEADER
 
     ctypedef struct Sequences:
         int64_t count
@@ -20,12 +20,31 @@ cdef extern from "kernels.h" nogil:
         int64_t stride
         const int64_t* rows
 
+    ctypedef void (*Product)(int64_t, const float*, int64_t, const float*, int64_t, float*, float*)
+
+    ctypedef struct ScaledChain:
+        int64_t n_labels
+        Sequences sequences
+        const float* scores
+        const uint8_t* allowed
+        float sharpness
+        const float* onwards
+        const float* backwards
+        const float* within
+        const float* edges
+        float* alpha
+        float* ratios
+        float* marginals
+        double* log_partitions
+
     ctypedef struct Prediction:
         int64_t width, n_tables
         Sequences sequences
         const Table* tables
         const float* panels
         float* states
+        Product quantised
+        int64_t panel_rows
 
     ctypedef struct Training:
         int64_t width
@@ -43,7 +62,14 @@ cdef extern from "kernels.h" nogil:
     int64_t lstm_scratch(int64_t width)
     int best_instruction_set()
     int is_amd()
-    void run_affine(int64_t, const float*, int64_t, const float*, const float*, int64_t, float*, int)
+    int64_t quads(int64_t depth)
+    int64_t quantised_scratch(int64_t depth)
+    int64_t chain_scratch(int64_t n_labels)
+    Product quantised_product(int instructions)
+    void run_affine(
+        int64_t, const float*, int64_t, const float*, const float*, int64_t, float*, Product, float*, int
+    )
+    void run_chain(const ScaledChain* chain, float* scratch, int instructions)
     void run_prediction(const Prediction* lstm, float* scratch, int instructions)
     void run_training(const Training* lstm, float* scratch, int backward, int instructions)
     void add_product(Factor, Factor, int64_t, int64_t, int64_t, float* out, float* scratch)
@@ -77,5 +103,6 @@ def empty(Py_ssize_t rows, Py_ssize_t columns):
 
 
 include "crf.pxi"
+include "scaled_crf.pxi"
 include "prediction.pxi"
 include "training.pxi"

@@ -22,6 +22,7 @@ cdef extern from *:
         for (Py_ssize_t i = 0; i < n; i++) totals[i] = 0.0;
         for (; row + 4 <= n_rows; row += 4, rows += 4 * n) {
             const double a = by[row], b = by[row + 1], c = by[row + 2], d = by[row + 3];
+            if (a == 0.0 && b == 0.0 && c == 0.0 && d == 0.0) continue; /* as under a mask */
             for (Py_ssize_t i = 0; i < n; i++)
                 totals[i] += a * rows[i] + b * rows[n + i] + c * rows[2 * n + i] + d * rows[3 * n + i];
         }
@@ -49,6 +50,7 @@ cdef class Edges:
     cdef double shift
     cdef int64_t[::1] block_sources, block_targets
     cdef double[:, ::1] block, block_transposed  # the factors, [sources, targets] and the reverse
+    cdef double[:, ::1] block_scores  # [sources, targets]
     cdef double[::1] block_spread  # for each source, the most that its edge gains on another's
     cdef uint8_t[::1] in_block  # for each tag, whether the block holds the edges to it
 
@@ -69,6 +71,7 @@ cdef class Edges:
         factors = np.exp(inner[in_block][:, is_legal[0]] - self.shift)
         self.block, self.block_transposed = factors.T.copy(), factors.copy()
         block_scores = inner[in_block][:, is_legal[0]]
+        self.block_scores = block_scores.T.copy()
         lowest = block_scores.min(axis=1, keepdims=True, initial=np.inf)
         self.block_spread = (block_scores - lowest).max(axis=0)
 
@@ -237,14 +240,21 @@ def backward(
     return np.asarray(marginals), np.asarray(counts) if count_transitions else None
 
 
+def prepare_edges(transitions):
+    """What `viterbi` needs of the transitions. With many labels it takes longer than a batch."""
+    return Edges(transitions)
+
+
 def viterbi(
     const float[:, ::1] scores,
     const double[:, ::1] transitions,
     const uint8_t[:, ::1] allowed,
     const int64_t[::1] lengths,
+    Edges edges=None,
 ):
     """Return the best tag of each token."""
-    cdef Edges edges = Edges(transitions)
+    if edges is None or edges.n_tags != scores.shape[1]:
+        edges = Edges(transitions)
     cdef Py_ssize_t n_tags = edges.n_tags, start = 0, end, segment, token, tag, edge, winner
     cdef int32_t[:, ::1] came_from = np.empty((np.max(lengths, initial=1), n_tags), np.int32)
     cdef int64_t[::1] path = np.empty(scores.shape[0], np.int64)
@@ -252,27 +262,31 @@ def viterbi(
     cdef double* previous = &rows[0, 0]
     cdef double* current = &rows[1, 0]
     cdef int64_t[::1] places = np.empty(n_tags, np.int64)
-    cdef Py_ssize_t n_places = 0, n_edges, i
+    cdef Py_ssize_t n_targets = edges.block_targets.shape[0], place, source, i
     cdef double top, rival
+    cdef int32_t* winners
     with nogil:
         for segment in range(lengths.shape[0]):
             end = start + lengths[segment]
             for token in range(start, end):
-                if token > start:
-                    n_places = edges.contenders(previous, &places[0])
+                winners = &came_from[token - start, 0]
                 for tag in range(n_tags):
-                    top, winner = -INFINITY, 0
-                    if allowed[token, tag] and token == start:
-                        top = transitions[n_tags, tag]
-                    elif allowed[token, tag]:
-                        n_edges = edges.first[tag + 1] - edges.first[tag]
-                        for i in range(n_places if edges.in_block[tag] else n_edges):
-                            edge = edges.first[tag] + (places[i] if edges.in_block[tag] else i)
+                    top, winner = transitions[n_tags, tag] if token == start else -INFINITY, 0
+                    if token > start and not edges.in_block[tag]:
+                        for edge in range(edges.first[tag], edges.first[tag + 1]):
                             rival = previous[edges.source[edge]] + edges.score[edge]
-                            if rival > top:
-                                top, winner = rival, edges.source[edge]
-                    current[tag] = top + scores[token, tag]
-                    came_from[token - start, tag] = <int32_t>winner
+                            winner = edges.source[edge] if rival > top else winner
+                            top = rival if rival > top else top
+                    current[tag], winners[tag] = top, <int32_t>winner
+                for place in range(edges.contenders(previous, &places[0]) if token > start else 0):
+                    source = edges.block_sources[places[place]]
+                    for i in range(n_targets):
+                        tag = edges.block_targets[i]
+                        rival = previous[source] + edges.block_scores[places[place], i]
+                        if rival > current[tag]:
+                            current[tag], winners[tag] = rival, <int32_t>source
+                for tag in range(n_tags):
+                    current[tag] = current[tag] + scores[token, tag] if allowed[token, tag] else -INFINITY
                 previous, current = current, previous
             top, winner = -INFINITY, 0
             for tag in range(n_tags):

@@ -1,6 +1,7 @@
 /* The vectorised kernels, in C99 and intrinsics that GCC, Clang and MSVC all compile.
  * An LSTM's gates are in torch's order: input, forget, candidate, output. */
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -21,13 +22,34 @@ typedef struct {
     const int64_t *rows; /* [tokens] */
 } Table;
 
+/* out[rows, padded(columns)] = left[rows, depth] @ the matrix that `panels` holds in 8 bits */
+typedef void (*Product)(int64_t rows, const float *left, int64_t depth, const float *panels,
+                        int64_t columns, float *out, float *scratch);
+
 typedef struct {
     int64_t width, n_tables;
     Sequences sequences;
     const Table *tables;
     const float *panels; /* [2 directions, strips, width, PANEL] */
     float *states;       /* [tokens, 2 directions, width] */
+    Product quantised;   /* or NULL if the panels hold floats */
+    int64_t panel_rows;  /* of a strip */
 } Prediction;
+
+/* A CRF over BILOU tags, with weights in place of their logarithms. See crf/scaled.py. */
+typedef struct {
+    int64_t n_labels;
+    Sequences sequences;
+    const float *scores;    /* [tokens, tags] */
+    const uint8_t *allowed; /* [tokens, tags] */
+    float sharpness;        /* 1 / temperature */
+    const float *onwards;   /* as panels, from the tags that close to those that open */
+    const float *backwards; /* as panels, the same transposed */
+    const float *within;    /* [labels, 4]: B to I, B to L, I to I, I to L */
+    const float *edges;     /* [2, tags]: into a segment, and out of it */
+    float *alpha, *ratios, *marginals; /* [tokens, tags]; the last two may be one */
+    double *log_partitions;            /* [sequences], NaN where float32 is not enough */
+} ScaledChain;
 
 typedef struct {
     int64_t width;
@@ -41,7 +63,9 @@ INLINE int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 
 INLINE int64_t padded(int64_t columns) { return (columns + PANEL - 1) / PANEL * PANEL; }
 
-static int64_t lstm_scratch(int64_t width) { return (GROUP + 1) * (6 * width + PANEL); }
+static int64_t lstm_scratch(int64_t width) { return (GROUP + 1) * (7 * width + PANEL + 2); }
+
+static int64_t chain_scratch(int64_t n_labels) { return GROUP * (8 * n_labels + PANEL + 4); }
 
 /* How many sequences of the group from `first` are long enough to have this step. */
 INLINE int64_t count_active(const Sequences *all, int64_t first, int64_t step) {
@@ -61,11 +85,17 @@ INLINE const float *share_of_gates(const Prediction *lstm, int64_t table, int64_
 }
 
 #include "instruction_sets.h"
+#include "quantised.h"
 #include "strided_product.h"
 
 static void run_affine(int64_t rows, const float *left, int64_t depth, const float *panels,
-                       const float *bias, int64_t columns, float *out, int instructions) {
-    CHOOSE(affine, instructions)(rows, left, depth, panels, bias, columns, out);
+                       const float *bias, int64_t columns, float *out, Product quantised,
+                       float *scratch, int instructions) {
+    CHOOSE(affine, instructions)(rows, left, depth, panels, bias, columns, out, quantised, scratch);
+}
+
+static void run_chain(const ScaledChain *chain, float *scratch, int instructions) {
+    CHOOSE(weigh_paths, instructions)(chain, scratch);
 }
 
 static void run_prediction(const Prediction *lstm, float *scratch, int instructions) {

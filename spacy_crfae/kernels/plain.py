@@ -15,7 +15,22 @@ def empty(rows: int, columns: int) -> np.ndarray:
     return np.empty((rows, columns), dtype=np.float32)
 
 
-def affine(left: np.ndarray, panels: np.ndarray, bias: np.ndarray, out: np.ndarray) -> None:
+def can_quantise() -> bool:
+    """NumPy multiplies floats faster than bytes, so it is never given quantised weights."""
+    return False
+
+
+def prepare_edges(transitions: np.ndarray) -> None:
+    """NumPy reads the transitions as they are."""
+
+
+def affine(
+    left: np.ndarray,
+    panels: np.ndarray,
+    bias: np.ndarray,
+    out: np.ndarray,
+    is_quantised: bool = False,
+) -> None:
     out[:] = left @ panels[0] + bias
 
 
@@ -26,7 +41,10 @@ def convolve_characters(characters: np.ndarray, shares: np.ndarray) -> np.ndarra
 
 
 def bilstm(
-    lookups: list[tuple[np.ndarray, np.ndarray]], panels: np.ndarray, lengths: np.ndarray
+    lookups: list[tuple[np.ndarray, np.ndarray]],
+    panels: np.ndarray,
+    lengths: np.ndarray,
+    quantised_width: int = 0,
 ) -> np.ndarray:
     width, n_tokens = panels.shape[2], int(lengths.sum())
     inputs = np.sum([table[rows] for table, rows in lookups], axis=0).reshape(n_tokens, 2, -1)

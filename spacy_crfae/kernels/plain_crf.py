@@ -42,7 +42,11 @@ def backward(
 
 
 def viterbi(
-    scores: np.ndarray, transitions: np.ndarray, allowed: np.ndarray, lengths: np.ndarray
+    scores: np.ndarray,
+    transitions: np.ndarray,
+    allowed: np.ndarray,
+    lengths: np.ndarray,
+    edges: None = None,
 ) -> np.ndarray:
     """Return the best tag of each token."""
     best = _sweep(scores, transitions, allowed, lengths, np.max)  # [tokens, tags]

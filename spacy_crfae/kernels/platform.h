@@ -10,6 +10,16 @@
 #define USING(instructions)
 #endif
 
+#define RESTRICT __restrict
+
+/* Without this GCC does all of a tile's integer products before their sums, and runs out of
+ * registers. */
+#if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__)
+#define KEEP_IN_REGISTER(vector) __asm__ volatile("" : "+v"(vector))
+#else
+#define KEEP_IN_REGISTER(vector)
+#endif
+
 #if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
 #define IS_X86
 #include <immintrin.h>
@@ -36,6 +46,17 @@ USING("xsave") static int best_instruction_set(void) {
     return (extended[1] & avx512) && (saved_registers & 0xe0) == 0xe0 ? 2 : 1;
 }
 
+/* Asking takes microseconds in a virtual machine, so the answer is kept. */
+static int has_vnni(void) {
+    static int answer = -1;
+    if (answer < 0) {
+        int extended[4];
+        ask_processor(7, extended);
+        answer = (extended[2] & 1 << 11) && (extended[1] & 1 << 30); /* and AVX-512 for bytes */
+    }
+    return answer;
+}
+
 static int is_amd(void) {
     int vendor[4];
     ask_processor(0, vendor);
@@ -47,6 +68,14 @@ static int is_amd(void) {
 #define IS_ARM
 #include <arm_neon.h>
 static int best_instruction_set(void) { return 1; }
+#if defined(__ARM_FEATURE_DOTPROD)
+#define ARM_DOT_PRODUCTS
+static int has_dot_products(void) { return 1; }
+#elif defined(__linux__) && defined(__GNUC__) && !defined(__clang__)
+#include <sys/auxv.h>
+#define ARM_DOT_PRODUCTS USING("arch=armv8.2-a+dotprod")
+static int has_dot_products(void) { return (getauxval(AT_HWCAP) >> 20) & 1; }
+#endif
 #else
 static int best_instruction_set(void) { return 0; }
 #endif

@@ -11,21 +11,41 @@ cdef int check_indices(const int64_t[::1] indices, int64_t count, int64_t limit)
     return 0
 
 
+def can_quantise():
+    """Whether this processor multiplies bytes faster than floats."""
+    return quantised_product(instructions()) != NULL
+
+
+cdef Product choose_product(bint is_quantised, int64_t depth, int64_t panel_rows) except? NULL:
+    if panel_rows != (STRIP_HEADER + quads(depth) if is_quantised else depth):
+        raise ValueError(f"cannot put a product of depth {depth} in strips of {panel_rows} rows")
+    if is_quantised and not can_quantise():
+        raise ValueError("this processor has no dot products of bytes")
+    return quantised_product(instructions()) if is_quantised else NULL
+
+
 def affine(
-    const float[:, ::1] left, const float[:, :, ::1] panels, const float[::1] bias, float[:, ::1] out
+    const float[:, ::1] left,
+    const float[:, :, ::1] panels,
+    const float[::1] bias,
+    float[:, ::1] out,
+    bint is_quantised=False,
 ):
-    """out = left @ the matrix that `panels` [strips, depth, PANEL] holds + bias"""
+    """out = left @ the matrix that `panels` [strips, depth, PANEL] holds + bias
+
+    `quantised.h` has the layout of quantised panels.
+    """
     cdef int64_t rows = left.shape[0], depth = left.shape[1], columns = panels.shape[0] * PANEL
     cdef int chosen = instructions()
-    if (
-        panels.shape[1] != depth
-        or panels.shape[2] != PANEL
-        or not bias.shape[0] == out.shape[1] == columns
-        or out.shape[0] != rows
-    ):
+    cdef Product product = choose_product(is_quantised, depth, panels.shape[1])
+    cdef float[::1] scratch = np.empty(quantised_scratch(depth), np.float32)
+    if panels.shape[2] != PANEL or not bias.shape[0] == out.shape[1] == columns or out.shape[0] != rows:
         raise ValueError(f"cannot put {np.shape(left)} @ {np.shape(panels)} in {np.shape(out)}")
     with nogil:
-        run_affine(rows, &left[0, 0], depth, &panels[0, 0, 0], &bias[0], columns, &out[0, 0], chosen)
+        run_affine(
+            rows, &left[0, 0], depth, &panels[0, 0, 0], &bias[0], columns, &out[0, 0], product,
+            &scratch[0], chosen,
+        )
 
 
 def convolve_characters(const int64_t[:, ::1] characters, const float[:, :, ::1] shares):
@@ -59,13 +79,15 @@ def convolve_characters(const int64_t[:, ::1] characters, const float[:, :, ::1]
     return result
 
 
-def bilstm(list lookups, const float[:, :, :, ::1] panels, lengths):
+def bilstm(list lookups, const float[:, :, :, ::1] panels, lengths, int64_t quantised_width=0):
     """-> the states [tokens, 2 * width]
 
     Each lookup is a table [rows, 2 * 4 * width or more] and each token's row in it. Their sum is
     the input's share of the gates. `panels` is the state weights, [2, strips, width, PANEL].
+    If they are quantised, their shape does not tell the width.
     """
-    cdef int64_t width = panels.shape[2], n_tokens = lengths.sum()
+    cdef int64_t width = quantised_width or panels.shape[2], n_tokens = lengths.sum()
+    cdef Product product = choose_product(quantised_width != 0, width, panels.shape[2])
     if panels.shape[0] != 2 or panels.shape[1] * PANEL != padded(4 * width):
         raise ValueError(f"the state weights cannot have the shape {np.shape(panels)}")
     if panels.shape[3] != PANEL or not lookups or lengths.min() < 1:
@@ -86,7 +108,8 @@ def bilstm(list lookups, const float[:, :, :, ::1] panels, lengths):
     cdef float[:, ::1] states = result, scratch = empty(1, lstm_scratch(width))
     cdef Sequences sequences = Sequences(order.shape[1], &order[0, 0], &order[1, 0])
     cdef Prediction lstm = Prediction(
-        width, len(lookups), sequences, tables, &panels[0, 0, 0, 0], &states[0, 0]
+        width, len(lookups), sequences, tables, &panels[0, 0, 0, 0], &states[0, 0], product,
+        panels.shape[2],
     )
     cdef int chosen = instructions()
     with nogil:

@@ -93,6 +93,7 @@ TARGET static void NAMED(multiply)(int64_t rows, const float *left, int64_t dept
     }
 }
 
+#include "chain_routines.h"
 #include "prediction_routines.h"
 #include "training_routines.h"
 

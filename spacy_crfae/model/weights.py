@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from spacy_crfae import tags
+from spacy_crfae.crf.transitions import Transitions
 from spacy_crfae.settings import (
     SAC_WINDOWS,
     FeatureShape,
@@ -52,15 +53,14 @@ class Weights:
         return cls(settings=settings, sizes=sizes, arrays=saved["arrays"])
 
     @cached_property
-    def transitions(self) -> list[np.ndarray]:
-        """For each chain, float64 [tags + 1, tags + 1] with -inf where illegal."""
+    def transitions(self) -> list[Transitions]:
         matrices = []
         for i, n_labels in enumerate(self.sizes.chain_labels):
             moves = self.arrays[f"chains.{i}.moves"].astype(np.float64)
             if not self.settings.edge_transitions:
                 moves[-1] = moves[:, -1] = 0.0
             matrices.append(np.where(tags.legal_transitions(n_labels), moves, -np.inf))
-        return matrices
+        return list(map(Transitions, matrices))
 
     def with_new_label(self, chain: int = 0) -> "Weights":
         """The same model with one more label, which no best path takes until it is trained."""

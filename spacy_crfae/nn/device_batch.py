@@ -67,7 +67,7 @@ class DeviceBatch:
 
 
 def to_device(arrays: Sequence[np.ndarray], device: torch.device) -> list[Tensor]:
-    """The host does not wait for the copy. On the CPU there is none."""
+    """With CUDA the host does not wait for the copy. On the CPU there is none."""
     tensors = [torch.as_tensor(array) for array in arrays]
     return tensors if device.type == "cpu" else copy_together(tensors, device)
 
@@ -79,10 +79,12 @@ def copy_together(tensors: list[Tensor], device: torch.device) -> list[Tensor]:
         pairs = zip(buffer.split(sizes), tensors, strict=True)
         return [room[: like.nbytes].view(like.dtype).view(like.shape) for room, like in pairs]
 
-    staged = torch.empty(sum(sizes), dtype=torch.uint8, pin_memory=device.type == "cuda")
+    # Only CUDA keeps pinned memory alive until it is copied. Apple's MPS would read it once freed.
+    is_pinned = device.type == "cuda"
+    staged = torch.empty(sum(sizes), dtype=torch.uint8, pin_memory=is_pinned)
     for view, tensor in zip(views(staged), tensors, strict=True):
         view.copy_(tensor)
-    return views(staged.to(device, non_blocking=True))
+    return views(staged.to(device, non_blocking=is_pinned))
 
 
 def to_host(tensors: dict[Any, Tensor]) -> dict[Any, Tensor]:

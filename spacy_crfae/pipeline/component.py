@@ -1,6 +1,6 @@
 """The pipeline component."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,7 @@ from spacy_crfae.pipeline.gold import GoldReader, GoldSettings
 from spacy_crfae.pipeline.prepare import prepare, prepare_examples
 from spacy_crfae.pipeline.requirements import declare_requirement
 from spacy_crfae.pipeline.score import Scores, score
+from spacy_crfae.pipeline.threads import pipe_on_threads
 from spacy_crfae.pipeline.upstream import Upstream
 from spacy_crfae.vectors.shrinking import shrink_table
 from spacy_crfae.vectors.sources import load_vectors
@@ -58,6 +59,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
         soft_spans_key: str | None = None,
         nested: bool = False,
         spans_key: str = NESTED_KEY,
+        precision: str = "float32",
+        threads: int = 1,
         scorer: Callable | None = get_ner_prf,
     ) -> None:
         shares = {"threshold": threshold, "join_sentences": join_sentences, "vary_case": vary_case}
@@ -70,6 +73,10 @@ class CRFAEEntityRecognizer(TrainablePipe):
             raise InputError(f"`entity_bonus` must be from 0 to {_MAX_BONUS}; got {entity_bonus}.")
         if nested and spans_key == candidates_key:
             raise InputError("`spans_key` and `candidates_key` must name different span groups.")
+        if precision not in ("float32", "int8"):
+            raise InputError(f'`precision` must be "float32" or "int8"; got {precision!r}.')
+        if threads < 1:
+            raise InputError(f"`threads` must be 1 or more; got {threads}.")
         get_shim(model)  # refuses another component's architecture
         self.vocab = vocab
         self.model = model
@@ -89,6 +96,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.soft_spans_key = soft_spans_key
         self.nested = nested
         self.spans_key = spans_key
+        self.precision = precision
+        self.threads = threads
         self._upstream = Upstream(nlp, self)
         self._gold = GoldReader()
 
@@ -207,6 +216,12 @@ class CRFAEEntityRecognizer(TrainablePipe):
         if trained:
             trained.graft(self.model, self.labels, entities)
         msg.info(f"{self.name} uses {fitting.describe(extractor, lexicon)}")
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        # A GPU, and the library behind a tok2vec layer, have threads of their own.
+        if self.threads == 1 or self.model.layers or get_shim(self.model).device != "cpu":
+            return super().pipe(stream, batch_size=batch_size)
+        return pipe_on_threads(self, stream, batch_size=batch_size, threads=self.threads)
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         docs = list(docs)
@@ -340,7 +355,8 @@ def score_docs(
     )
     if prepared is None:
         return None
-    return score(prepared, component.model, mixed=component.mixed_precision)
+    int8 = component.precision == "int8"
+    return score(prepared, component.model, mixed=component.mixed_precision, int8=int8)
 
 
 def entities_of(component: CRFAEEntityRecognizer, doc: Doc) -> Sequence[Span]:

@@ -8,14 +8,14 @@ import numpy as np
 
 from spacy_crfae import tags
 from spacy_crfae.crf import layers
-from spacy_crfae.crf.chain import Chain
+from spacy_crfae.crf.scaled import ScaledChain
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.pipeline.score import Scores
 from spacy_crfae.pipeline.spans import ScoredSpan
 from spacy_crfae.tags import Spans
 
-# Tables of this many scores stay in the CPU's cache, and their memory is used again.
-PIECE_SIZE = 2**16
+# This many tokens give the CRF's products enough rows, and their tables' memory is used again.
+PIECE_SIZE = 2_048
 
 
 class Prediction(NamedTuple):
@@ -35,12 +35,12 @@ def decode(
     candidate_floor: float | None = None,
 ) -> list[Prediction]:
     """With `candidate_floor`, the other spans that are at least that probable are listed too."""
-    chains, tokens = tempered_chains(scores, 1.0), scores.prepared.tokens
+    chains, tokens = tempered_chains(scores, temperature), scores.prepared.tokens
     existing = scores.prepared.constraints[0].entities
     best = _best_new_spans(chains, existing, entity_bonus)
     of_best, of_likely = [], []
     for pieces in zip(*(chain.pieces(PIECE_SIZE) for chain in chains), strict=True):
-        first, tempered = pieces[0][0], [piece.tempered(temperature) for _, piece in pieces]
+        first, tempered = pieces[0][0], [piece for _, piece in pieces]
         within = slice(*best.starts.searchsorted([first, first + len(tempered[0].scores)]))
         of_best.append(layers.probabilities_in_any(tempered, _shifted(best.select(within), -first)))
         if candidate_floor is not None:
@@ -70,21 +70,21 @@ def decode(
     return list(map(Prediction, entities, candidates, inner))
 
 
-def tempered_chains(scores: Scores, temperature: float) -> list[Chain]:
+def tempered_chains(scores: Scores, temperature: float) -> list[ScaledChain]:
     """The calibrated distribution over each chain's paths."""
     parts = zip(scores.chains, scores.transitions, scores.prepared.masks, strict=True)
     lengths = scores.prepared.lengths
     return [
-        Chain(scores=one, transitions=moves, allowed=mask, lengths=lengths).tempered(temperature)
+        ScaledChain(
+            scores=one, transitions=moves, allowed=mask, lengths=lengths, temperature=temperature
+        )
         for one, moves, mask in parts
     ]
 
 
-def _best_new_spans(chains: list[Chain], existing: Spans, entity_bonus: float) -> Spans:
+def _best_new_spans(chains: list[ScaledChain], existing: Spans, entity_bonus: float) -> Spans:
     """Leave out the entities that the Docs already had."""
-    found = [
-        tags.path_to_spans(chain.favouring_entities(entity_bonus).best_path()) for chain in chains
-    ]
+    found = [tags.path_to_spans(chain.best_path(entity_bonus)) for chain in chains]
     found[0] = found[0].select(~_has_bounds_of(existing, found[0]))
     return layers.union(found, existing) if found[1:] else found[0]
 

@@ -30,6 +30,8 @@ import spacy_crfae.pipeline.confidence  # noqa: F401  (registers Span._.crfae_sc
         "soft_spans_key": None,
         "nested": False,
         "spans_key": "sc",
+        "precision": "float32",
+        "threads": 1,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     },
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
@@ -52,6 +54,8 @@ def make_crfae_ner(
     soft_spans_key: str | None = None,
     nested: bool = False,
     spans_key: str = "sc",
+    precision: str = "float32",
+    threads: int = 1,
 ) -> Any:
     from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
     from spacy_crfae.pipeline.host import adapt_host
@@ -77,5 +81,7 @@ def make_crfae_ner(
         soft_spans_key=soft_spans_key,
         nested=nested,
         spans_key=spans_key,
+        precision=precision,
+        threads=threads,
         scorer=scorer,
     )

@@ -25,7 +25,7 @@ from spacy_crfae.vectors.table import VectorTable
 _SMALLEST_CORPUS = 1_000
 # A trained tagger does not give this many tokens one and the same tag.
 _ENOUGH_TO_VARY = 20
-_DOCS_AT_ONCE = 64
+_DOCS_AT_ONCE, _DOCS_TO_PROBE = 256, 64
 # Each chain takes time, so a depth gets one only if it has more than this share of the entities.
 _MOST_CHAINS, _RAREST_DEPTH = 5, 0.005
 
@@ -47,7 +47,7 @@ def fit(
 
     features = extractor.available
     if extractor.configured is None:
-        features = _choose_features(features, upstream, docs[:_DOCS_AT_ONCE], vocab.lang)
+        features = _choose_features(features, upstream, docs[:_DOCS_TO_PROBE], vocab.lang)
     attrs, everything = predicted_attrs(features.values()), read_anything(features.values())
     upstream.forget()
     passages: list[Passage] = []

@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
-from thinc.api import Model
+from thinc.api import Model, get_current_ops
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage, without_whitespace
 
 MAX_CACHED_TOKENS = 3_000_000
-_PIPE_BATCH = 16  # bounds the tagger's memory on long documents
+# These bound the tagger's memory on long documents. A GPU needs the larger to be busy.
+_PIPE_BATCH, _PIPE_BATCH_ON_A_GPU = 16, 256
 
 # The components to run for an attribute, by what they assign. Rules derive POS and MORPH from the
 # tags and the parse, and lemmas from those.
@@ -161,9 +162,10 @@ class Upstream:
 
 def _run(components: list[tuple[str, Any]], docs: list[Doc]) -> list[Doc]:
     stream: Iterable[Doc] = docs
+    size = _PIPE_BATCH if get_current_ops().device_type == "cpu" else _PIPE_BATCH_ON_A_GPU
     for _, component in components:
         if hasattr(component, "pipe"):
-            stream = component.pipe(stream, batch_size=_PIPE_BATCH)
+            stream = component.pipe(stream, batch_size=size)
         else:
             stream = map(component, stream)
     annotated = []

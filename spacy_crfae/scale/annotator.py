@@ -1,15 +1,15 @@
 """The worker that turns one part of the input into one part of the output."""
 
 import gc
+import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from spacy_crfae.atomic import atomic_output
 from spacy_crfae.corpus.source import shown
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import (
@@ -57,8 +57,12 @@ class Annotator(RenewedPipeline):
     parts: list[list[Slice]]
     encoding: str
     output: OutputFolder
+    luggage: dict[str, bytes] = field(default_factory=dict)
+    _unpacked: tempfile.TemporaryDirectory | None = field(default=None, init=False)
 
     def __call__(self, number: int) -> None:
+        if self.luggage:
+            self._unpack()
         nlp, receipt = self.pipeline(), Receipt()
         key = nested_key(nlp)
         writer = create_writer(self.output.suffix, self.parts[number], key)
@@ -75,9 +79,30 @@ class Annotator(RenewedPipeline):
                 receipt.records += 1
                 receipt.words += len(result)
                 receipt.entities += len(result.spans[key] if key else result.ents)
-        with atomic_output(self.output.part_path(number)) as draft:
-            writer.write(draft)
-            self.output.write_receipt(number, receipt)
+        self.output.write_part(number, writer.write, receipt)
+
+    def packed(self, is_needed: bool) -> "Annotator":
+        """Take the pipeline's folder and the code along, for workers that share no disk."""
+        if not is_needed:
+            return self
+        folder, files = Path(self.model), {}
+        if folder.is_dir():
+            found = filter(Path.is_file, folder.rglob("*"))
+            files = {
+                f"model/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in found
+            }
+        return replace(
+            self, luggage=files | ({"code.py": self.code.read_bytes()} if self.code else {})
+        )
+
+    def _unpack(self) -> None:
+        self._unpacked = tempfile.TemporaryDirectory(prefix="crfae-")
+        folder = Path(self._unpacked.name)
+        for name, content in self.luggage.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        self.model = str(folder / "model") if (folder / "model").exists() else self.model
+        self.code, self.luggage = self.code and folder / "code.py", {}
 
 
 def load_entity_pipeline(model: str, lang: str | None = None) -> Language:

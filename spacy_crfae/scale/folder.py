@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -11,9 +11,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from spacy_crfae.atomic import atomic_output
 from spacy_crfae.errors import InputError
 from spacy_crfae.hashing import digest_file
+from spacy_crfae.scale.stores import Location, whole_output
 
 FORMAT = 1
 
@@ -30,35 +30,44 @@ class Receipt:
 
 @dataclass(frozen=True)
 class OutputFolder:
-    path: Path
+    path: Location
     suffix: str
 
     @property
-    def rejects_path(self) -> Path:
+    def rejects_path(self) -> Location:
         return self.path / "rejects.jsonl"
 
     @property
-    def _progress(self) -> Path:
+    def _progress(self) -> Location:
         return self.path / ".progress"
 
-    def part_path(self, number: int) -> Path:
+    def part_path(self, number: int) -> Location:
         return self.path / f"part-{number:06}.{self.suffix}"
 
     def is_finished(self, number: int) -> bool:
         return self.part_path(number).exists() and self._receipt_path(number).exists()
 
-    def write_receipt(self, number: int, receipt: Receipt) -> None:
-        _write_json(self._receipt_path(number), asdict(receipt))
+    def write_part(self, number: int, write: Callable[[Path], None], receipt: Receipt) -> None:
+        """Whichever of the part and its receipt comes last must appear whole or not at all."""
+        is_local = isinstance(self.path, Path)
+        with whole_output(self.part_path(number)) as draft:
+            write(draft)
+            if is_local:
+                _write_json(self._receipt_path(number), asdict(receipt))
+        if not is_local:  # where a part may be cut short, as over SFTP
+            _write_json(self._receipt_path(number), asdict(receipt))
 
     def read_receipt(self, number: int) -> Receipt:
         return Receipt(**_read_json(self._receipt_path(number)))
 
-    def gather_rejects(self, n_parts: int) -> None:
-        with atomic_output(self.rejects_path) as draft, draft.open("w", encoding="utf-8") as file:
-            for number in range(n_parts):
+    def gather_rejects(self, numbers: list[int]) -> None:
+        """`numbers` are those of the parts that have any."""
+        if not numbers:
+            self.rejects_path.unlink(missing_ok=True)
+            return
+        with whole_output(self.rejects_path) as draft, draft.open("w", encoding="utf-8") as file:
+            for number in numbers:
                 file.writelines(f"{json.dumps(one)}\n" for one in self.read_receipt(number).rejects)
-        if not self.rejects_path.stat().st_size:
-            self.rejects_path.unlink()
 
     @contextmanager
     def claim(self, job: dict[str, Any]) -> Iterator[None]:
@@ -68,15 +77,24 @@ class OutputFolder:
             raise InputError.at(self.path, None, "this is a file. OUTDIR names a folder.")
         if not path.exists() and (any(self.path.glob("part-*")) or self.rejects_path.exists()):
             raise InputError.at(self.path, None, "it holds other output. Use another folder.")
-        try:
-            lock = FileLock(self._progress / "lock", blocking=False).acquire()
-        except Timeout:
-            raise InputError.at(self.path, None, "another command is writing here.") from None
-        with lock:
+        with self._locked():
             if any(self.path.glob("part-*")):
                 self._check_same_job(_read_json(path), job)
             else:
                 _write_json(path, {"format": FORMAT, **job})
+            yield
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """A store has no locks. Two runs of one job write the same bytes there, so do no harm."""
+        if not isinstance(self.path, Path):
+            yield
+            return
+        try:
+            lock = FileLock(str(self._progress / "lock"), blocking=False).acquire()
+        except Timeout:
+            raise InputError.at(self.path, None, "another command is writing here.") from None
+        with lock:
             try:
                 yield
             finally:
@@ -90,11 +108,11 @@ class OutputFolder:
             problem = f"it holds the output of a job with another {' and '.join(changed)}."
             raise InputError.at(self.path, None, f"{problem} Use another folder, or empty it.")
 
-    def _receipt_path(self, number: int) -> Path:
+    def _receipt_path(self, number: int) -> Location:
         return self._progress / f"{number:06}.json"
 
 
-def digest_files(files: Iterable[tuple[str, Path]]) -> str:
+def digest_files(files: Iterable[tuple[str, Location]]) -> str:
     """Hash the files' names and contents, and not their paths, so that a job can move."""
     total = hashlib.sha256()
     for name, path in files:
@@ -102,12 +120,12 @@ def digest_files(files: Iterable[tuple[str, Path]]) -> str:
     return total.hexdigest()
 
 
-def _write_json(path: Path, value: dict[str, Any]) -> None:
-    with atomic_output(path) as draft:
+def _write_json(path: Location, value: dict[str, Any]) -> None:
+    with whole_output(path) as draft:
         draft.write_text(json.dumps(value), encoding="utf-8")
 
 
-def _read_json(path: Path) -> dict[str, Any]:
+def _read_json(path: Location) -> dict[str, Any]:
     try:
         return json.loads(path.read_bytes())
     except ValueError:

@@ -13,6 +13,7 @@ from spacy_crfae.scale.annotator import Annotator, load_entity_pipeline
 from spacy_crfae.scale.folder import OutputFolder, digest_files
 from spacy_crfae.scale.plan import input_files, plan_parts
 from spacy_crfae.scale.records import require_parquet
+from spacy_crfae.scale.stores import Location
 from spacy_crfae.scale.workers import Placement, run_tasks
 
 
@@ -33,7 +34,7 @@ class Summary:
 class Job:
     model: str
     code: Path | None
-    source: Path
+    source: Location
     input_format: str | None
     encoding: str
     part_size: int
@@ -68,7 +69,7 @@ class Job:
             parts=parts,
             encoding=self.encoding,
             output=self.output,
-        )
+        ).packed(placement.is_on_a_cluster)
         with self.output.claim(description):
             return self._finish(annotator, placement)
 
@@ -93,9 +94,11 @@ class Job:
                 rate = words / (time.monotonic() - started)
                 bar.set_postfix_str(f"{rate:,.0f} words/s", refresh=False)
                 bar.update()
-        output.gather_rejects(n_parts)
         totals: Counter[str] = Counter()
-        for receipt in map(output.read_receipt, range(n_parts)):
+        with_rejects = []
+        for number, receipt in enumerate(map(output.read_receipt, range(n_parts))):
             totals.update({**vars(receipt), "rejects": len(receipt.rejects)})
+            with_rejects += [number] * bool(receipt.rejects)
+        output.gather_rejects(with_rejects)
         resumed = n_parts - len(left)
         return Summary(parts=n_parts, resumed_parts=resumed, words_per_second=rate, **totals)

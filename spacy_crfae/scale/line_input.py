@@ -6,19 +6,19 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import TextIO
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.lines import ENCODING_REMEDY, is_too_long, is_undecoded, next_line, open_text
 from spacy_crfae.scale.records import Record, Slice
+from spacy_crfae.scale.stores import Location
 
 MAX_LINE_LENGTH = 10_000_000
 # A line counts for at least this much, which bounds the number of records in a part.
 _SMALLEST_LINE = 50
 
 
-def slices(path: Path, name: str, format: str, *, size: int, encoding: str) -> Iterator[Slice]:
+def slices(path: Location, name: str, format: str, *, size: int, encoding: str) -> Iterator[Slice]:
     with open_input(path, encoding) as stream:
         if format == "jsonl" and re.match(r"\ufeff?\s*(\[\s*\{|\{\s*[\r\n])", stream.read(100)):
             problem = "this is not JSON Lines. Put each record on a line of its own, with no array."
@@ -38,7 +38,7 @@ def read(source: Slice, encoding: str) -> Iterator[Record]:
 
 
 @contextmanager
-def open_input(path: Path, encoding: str) -> Iterator[TextIO]:
+def open_input(path: Location, encoding: str) -> Iterator[TextIO]:
     """Open a file, and refuse it if its encoding would have every record rejected."""
     error = InputError.at(path, None, f"this is not {encoding} text. {ENCODING_REMEDY}")
     with open_text(path, encoding) as stream:

@@ -3,12 +3,12 @@
 import itertools
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from spacy_crfae.corpus.parquet import open_parquet
 from spacy_crfae.errors import InputError
 from spacy_crfae.scale.records import Record, Slice
+from spacy_crfae.scale.stores import Location
 
 # A slice is reached by decoding its row group from the start, so this keeps the time linear.
 _MAX_SLICES_OF_A_GROUP = 256
@@ -16,7 +16,7 @@ _MAX_SLICES_OF_A_GROUP = 256
 _SMALLEST_ROW = 100
 
 
-def slices(path: Path, name: str, *, size: int) -> Iterator[Slice]:
+def slices(path: Location, name: str, *, size: int) -> Iterator[Slice]:
     with open_parquet(path) as file:
         if "text" not in (columns := file.schema_arrow.names):
             raise InputError.at(path, None, f"there is no column 'text', only {columns}.")
@@ -45,7 +45,7 @@ def read(source: Slice) -> Iterator[Record]:
                 return
 
 
-def column_types(path: Path) -> dict[str, Any]:
+def column_types(path: Location) -> dict[str, Any]:
     with open_parquet(path) as file:
         return {field.name: field.type for field in file.schema_arrow}
 

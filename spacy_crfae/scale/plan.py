@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from tqdm import tqdm
 
 from spacy_crfae.corpus.json_records import JSON_SUFFIXES
 from spacy_crfae.corpus.parquet import PARQUET_SUFFIXES
-from spacy_crfae.corpus.reading import annotation_files
+from spacy_crfae.corpus.reading import annotation_files, is_data
 from spacy_crfae.corpus.report import Report
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, has_long_symbol_run
 from spacy_crfae.errors import InputError
 from spacy_crfae.scale import line_input, parquet_input, table_input
 from spacy_crfae.scale.records import Record, Slice
+from spacy_crfae.scale.stores import Location, StorePath
 
 _FORMAT_OF_SUFFIX = {
     **dict.fromkeys(JSON_SUFFIXES, "jsonl"),
@@ -26,15 +26,22 @@ _FORMAT_OF_SUFFIX = {
 _MARKERS = ("_SUCCESS", "_metadata", "_common_metadata")
 
 
-def input_files(path: Path) -> dict[str, Path]:
+def input_files(path: Location) -> dict[str, Location]:
     """List the files to annotate, each under its name within `path`."""
+    if isinstance(path, StorePath):
+        if path.is_file():
+            return {path.name: path}
+        if not (names := path.files()):
+            raise InputError.at(path, None, "no such file or folder. Check the URI.")
+        wanted = (name for name in names if is_data(name) and name.split("/")[-1] not in _MARKERS)
+        return {name: path / name for name in wanted}
     root = path if path.is_dir() else path.parent
     files = [file for file in annotation_files(path, Report()) if file.name not in _MARKERS]
     return {file.relative_to(root).as_posix(): file.absolute() for file in files}
 
 
 def plan_parts(
-    files: dict[str, Path], *, format: str | None, size: int, encoding: str
+    files: dict[str, Location], *, format: str | None, size: int, encoding: str
 ) -> list[list[Slice]]:
     """Cut the files into parts of about `size` characters. Small files share a part."""
     formats = {name: _format_of(path, format) for name, path in files.items()}
@@ -69,7 +76,7 @@ def read_part(part: list[Slice], encoding: str) -> Iterator[Record]:
             yield replace(record, problem=TOO_MANY_SYMBOLS) if would_stall else record
 
 
-def _format_of(path: Path, given: str | None) -> str:
+def _format_of(path: Location, given: str | None) -> str:
     suffix = path.suffix.lower()
     # A worker seeks to its slice, which a compressed file does not allow.
     if suffix == ".gz" or not (format := given or _FORMAT_OF_SUFFIX.get(suffix)):

@@ -30,8 +30,10 @@ class _Attempts:
 
 
 class _Actor:
-    def __init__(self, worker: Callable[[int], None], attempts: Any) -> None:
-        self._worker, self._attempts = worker, attempts
+    def __init__(self, worker: list[Any], attempts: Any) -> None:
+        import ray
+
+        self._worker, self._attempts = ray.get(worker[0]), attempts
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
         import ray
@@ -64,7 +66,8 @@ def run_on_ray(
         attempts = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(_Attempts).remote()
         rows = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map(
             _Actor,
-            fn_constructor_args=[worker, attempts],
+            # The worker may hold a whole pipeline, so it goes through the object store.
+            fn_constructor_args=[[ray.put(worker)], attempts],
             compute=ray.data.ActorPoolStrategy(
                 size=min(actors or available, len(tasks)), max_tasks_in_flight_per_actor=1
             ),

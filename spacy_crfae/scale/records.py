@@ -1,10 +1,10 @@
 """What bulk annotation reads: slices of files, and the records in them."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from spacy_crfae.libraries import require
+from spacy_crfae.scale.stores import Location
 
 _EXCERPT_LENGTH = 200
 
@@ -23,7 +23,7 @@ class Table:
 class Slice:
     """Consecutive lines or rows, which can be read without reading the whole file."""
 
-    path: Path
+    path: Location
     name: str  # the path within the input
     format: str
     position: int = 0  # where to seek, or the row group

@@ -4,7 +4,6 @@ import csv
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from spacy_crfae.corpus.header import MAX_TITLE_ROWS
@@ -12,9 +11,10 @@ from spacy_crfae.corpus.source import shown
 from spacy_crfae.errors import InputError
 from spacy_crfae.scale import line_input
 from spacy_crfae.scale.records import Record, Slice, Table
+from spacy_crfae.scale.stores import Location
 
 
-def slices(path: Path, name: str, format: str, *, size: int, encoding: str) -> Iterator[Slice]:
+def slices(path: Location, name: str, format: str, *, size: int, encoding: str) -> Iterator[Slice]:
     with line_input.open_input(path, encoding) as stream:
         opening = list(itertools.islice(line_input.lines_in(stream), MAX_TITLE_ROWS))
         if not "".join(opening).strip():
@@ -46,7 +46,7 @@ def read(source: Slice, table: Table, encoding: str) -> Iterator[Record]:
         number += len(taken)
 
 
-def _find_header(path: Path, lines: list[str]) -> tuple[Table, int]:
+def _find_header(path: Location, lines: list[str]) -> tuple[Table, int]:
     """Find the first line that names a column "text", and give its number too."""
     for (number, line), separator in itertools.product(enumerate(lines, start=1), "\t,;|"):
         for _, row in _rows([line], Table((), separator)):

@@ -34,6 +34,10 @@ class Placement:
         return self.ray is None and (self.workers or 1) == 1
 
     @property
+    def is_on_a_cluster(self) -> bool:
+        return self.ray not in (None, "local")
+
+    @property
     def worker_gpu_id(self) -> int:
         """Ray shows each actor one GPU, as number 0."""
         return min(self.gpu_id, 0) if self.ray else self.gpu_id

@@ -10,7 +10,9 @@ from torch import Tensor
 from spacy_crfae import tags
 from spacy_crfae.batch import first_indices, offsets_within
 from spacy_crfae.crf.chain import Chain
+from spacy_crfae.crf.scaled import ScaledChain
 from spacy_crfae.crf.soft import transition_counts
+from spacy_crfae.crf.transitions import Transitions
 from spacy_crfae.nn.device_batch import to_host
 from spacy_crfae.nn.network import Network, NetworkOutput
 from spacy_crfae.tags import Spans
@@ -22,6 +24,8 @@ UNLABELLED: Stream = frozenset({"reconstruction"})
 
 # Gradients below this would become subnormal floats, which slow every later product.
 _NEGLIGIBLE = 1e-20
+# Up to here the CRF is a small part of a step, and keeps double precision.
+_MOST_TAGS_IN_DOUBLE = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,12 +88,12 @@ class _LogPartition(torch.autograd.Function):
     def forward(
         ctx: Any, scores: Tensor, transitions: Tensor, allowed: np.ndarray, lengths: np.ndarray
     ) -> Tensor:
-        ctx.chain = Chain(
-            scores=scores.detach().numpy(),
-            transitions=transitions.detach().numpy(),
-            allowed=allowed,
-            lengths=lengths,
-        )
+        given: Any = {"scores": scores.detach().numpy(), "allowed": allowed, "lengths": lengths}
+        moves = transitions.detach().numpy()
+        if len(moves) <= _MOST_TAGS_IN_DOUBLE:
+            ctx.chain = Chain(**given, transitions=moves)
+        else:
+            ctx.chain = ScaledChain(**given, transitions=Transitions(moves), needs_counts=True)
         return torch.tensor(ctx.chain.log_partition)
 
     @staticmethod

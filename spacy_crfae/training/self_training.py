@@ -1,7 +1,7 @@
 """Targets for unlabelled text, from the model's own averaged weights (Tarvainen and Valpola 2017).
 
 The averaged network reads the text without dropout, and the trained one must agree with it under
-dropout. Sharpening the targets makes it match the paths of which it is confident.
+dropout, wherever it is confident. The other tokens stay unknown (Sohn et al. 2020).
 """
 
 from collections.abc import Callable
@@ -12,11 +12,12 @@ import torch
 from torch import Tensor
 
 from spacy_crfae.batch import Batch, WordInputs, Words, first_indices
-from spacy_crfae.crf.chain import Chain
+from spacy_crfae.crf.scaled import ScaledChain
+from spacy_crfae.crf.transitions import Transitions
 from spacy_crfae.nn.network import Network
 from spacy_crfae.training.loss import Targets
 
-_TEMPERATURE = 0.5
+_CONFIDENT = 0.95
 
 
 @torch.no_grad()
@@ -29,7 +30,7 @@ def with_own_targets(
     look_up: Callable[[Words], WordInputs],
     context: Tensor | None,
 ) -> list[Targets]:
-    """Give soft targets to the Docs of which nothing is known. `averages` may be empty."""
+    """Give targets to the Docs of which nothing is known. `averages` may be empty."""
     is_known = np.logical_or.reduce([one.is_known for one in targets])  # [tokens]
     known_by_doc = np.diff(np.append(0, is_known.cumsum())[doc_bounds])
     tokens = (known_by_doc == 0).repeat(np.diff(doc_bounds))
@@ -42,13 +43,16 @@ def with_own_targets(
     for one, scores, transitions in zip(
         targets, output.chains, network.transitions(), strict=False
     ):
-        chain = Chain(
+        chain = ScaledChain(
             scores=scores.cpu().numpy(),
-            transitions=transitions.cpu().numpy(),
+            transitions=Transitions(transitions.cpu().numpy()),
             allowed=one.allowed[tokens],
             lengths=lengths,
         )
-        soft = np.zeros(one.allowed.shape) if one.soft is None else one.soft.copy()
-        soft[tokens] = chain.tempered(_TEMPERATURE).marginals
-        filled.append(replace(one, soft=soft))
+        path, allowed = chain.best_path(), one.allowed.copy()
+        is_sure = chain.marginals[np.arange(len(path)), path] >= _CONFIDENT
+        allowed[np.flatnonzero(tokens)[is_sure]] = path[is_sure, None] == np.arange(
+            allowed.shape[1]
+        )
+        filled.append(replace(one, allowed=allowed))
     return filled

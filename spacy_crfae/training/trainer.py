@@ -22,7 +22,7 @@ from spacy_crfae.model.layer import (
 from spacy_crfae.model.shim import NetworkShim
 from spacy_crfae.model.weights import Weights
 from spacy_crfae.nn.network import Network
-from spacy_crfae.nn.precision import gpu_precision
+from spacy_crfae.nn.precision import gpu_precision, lstm_precision
 from spacy_crfae.settings import FeatureShape, Sizes
 from spacy_crfae.training.loss import Targets, loss_terms, stream_of
 from spacy_crfae.training.self_training import with_own_targets
@@ -90,7 +90,8 @@ def backpropagate(
     if not np.isfinite(value := loss.item()):
         get_shim(model).drop_caches()
         raise trainer.abandon_step(_explain(terms, words.vectors, context))
-    loss.backward()
+    with lstm_precision(device, mixed=mixed):
+        loss.backward()
     trainer.pending_segments += len(targets[0].lengths)
     if context is not None and context.grad is not None:
         backprop_context(torch2xp(context.grad))

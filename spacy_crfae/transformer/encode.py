@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 
 MAX_WORD_LENGTH = 100
-_PIECES_AT_ONCE = 1024
+# A CPU is fastest while a pass stays in its cache, and a GPU needs many pieces to be busy.
+_PIECES_AT_ONCE, _PIECES_AT_ONCE_ON_A_GPU = 1_024, 16_384
 _OVERLAP_SHARE = 0.08
 
 
@@ -35,7 +36,8 @@ def encode_words(
     spare = firsts[-1]  # the row for padding and special pieces
     totals = torch.zeros(spare + 1, encoder.config.hidden_size, device=encoder.device)
     counts = torch.zeros(spare + 1, device=encoder.device)
-    for group in _of_like_length(pieces["input_ids"]):
+    most = _PIECES_AT_ONCE if encoder.device.type == "cpu" else _PIECES_AT_ONCE_ON_A_GPU
+    for group in _of_like_length(pieces["input_ids"], most):
         ids, owners = [], []
         for index in group:
             first = firsts[pieces["overflow_to_sample_mapping"][index]]
@@ -54,11 +56,11 @@ def encode_words(
     return means.masked_fill(counts[:, None] == 0, torch.nan)[:spare]
 
 
-def _of_like_length(windows: list[list[int]]) -> Iterator[list[int]]:
+def _of_like_length(windows: list[list[int]], most: int) -> Iterator[list[int]]:
     group: list[int] = []
     for index in sorted(range(len(windows)), key=lambda index: -len(windows[index])):
         longest = len(windows[group[0]]) if group else 0
-        if longest * (len(group) + 1) > _PIECES_AT_ONCE or len(windows[index]) < 0.75 * longest:
+        if longest * (len(group) + 1) > most or len(windows[index]) < 0.75 * longest:
             yield group
             group = []
         group.append(index)

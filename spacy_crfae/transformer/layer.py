@@ -98,11 +98,14 @@ def _recall_or_encode(model: Model, texts: list[list[str]]) -> Tensor:
     fresh = {}
     if new:
         # Rounded whether kept or not, so that the memory never changes a result.
-        vectors = _encode(model, list(new.values())).half().cpu()
+        vectors = _encode(model, list(new.values())).half()
         fresh = dict(zip(new, vectors.split([len(words) for words in new.values()]), strict=True))
         for key, rows in fresh.items():
             memory.keep(key, rows)
-    return torch.cat([fresh[key] if key in fresh else memory.vectors[key] for key in keys])
+    device = _get_shim(model).parts.transformer.device
+    return torch.cat(
+        [fresh[key] if key in fresh else memory.vectors[key].to(device) for key in keys]
+    )
 
 
 def _encode(model: Model, texts: list[list[str]]) -> Tensor:

@@ -37,7 +37,7 @@ def files():
         ("distill out/model-best b.txt --gold a.conll -o out --overwrite", "would change out"),
         ("train a.conll -o out --vectors out/model-best --overwrite", "would change out"),
         ("annotate model b.txt model/parts", "would change model"),
-        ("annotate model b.txt s3://bucket/out", "s3://bucket/out is a URI"),
+        ("suggest model b.txt -o s3://bucket/out", "s3://bucket/out is a URI"),
         ("train a.conll -o s3://bucket/out", "s3://bucket/out is a URI"),
         ("train gs://bucket/a.conll -o out", "gs://bucket/a.conll is a URI"),
         ("evaluate s3://bucket/model a.conll", "s3://bucket/model is a URI"),

@@ -120,7 +120,7 @@ def test_the_arrays_and_transitions_are_those_of_the_torch_network(seed):
     shapes = {name: array.shape for name, array in weights.arrays.items()}
     assert shapes == array_shapes(weights.settings, weights.sizes)
     for ours, theirs in zip(weights.transitions, network.transitions(), strict=True):
-        assert_allclose(ours, theirs.detach())
+        assert_allclose(ours.matrix, theirs.detach())
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -134,7 +134,7 @@ def test_a_new_label_leaves_predictions_as_they_were(seed):
         scores = states @ one.arrays["chains.0.weight"].T + one.arrays["chains.0.bias"]
         allowed, lengths = np.ones(scores.shape, dtype=bool), np.array([1, 2, 17, 40])
         return Chain(
-            scores=scores, transitions=one.transitions[0], allowed=allowed, lengths=lengths
+            scores=scores, transitions=one.transitions[0].matrix, allowed=allowed, lengths=lengths
         )
 
     before, after = distribution(weights), distribution(grown)

@@ -5,6 +5,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from spacy_crfae import kernels, tags
+from spacy_crfae.crf.chain import Chain
+from spacy_crfae.crf.scaled import ScaledChain
+from spacy_crfae.crf.spans import likely_spans, span_probabilities
+from spacy_crfae.crf.transitions import Transitions
 from spacy_crfae.inference.packed import Affine, Recurrence
 from spacy_crfae.kernels import _compiled, plain
 
@@ -43,12 +47,7 @@ def test_affine(floats, width, rows):
 @pytest.mark.parametrize("width", WIDTHS)
 @pytest.mark.parametrize("scale", [1, 1000], ids=["usual", "saturated"])
 def test_bilstm(floats, width, scale):
-    shapes = {"weight_ih": [5], "weight_hh": [width], "bias_ih": [], "bias_hh": []}
-    arrays = {
-        f"{name}_l0{direction}": floats(4 * width, *rest)
-        for name, rest in shapes.items()
-        for direction in ("", "_reverse")
-    }
+    arrays = lstm_arrays(floats, width)
     lookups = [(scale * floats(n, 8 * width), np.arange(N_TOKENS) % n) for n in (50, 3)]
     assert_twins_agree(lambda: Recurrence(arrays)(lookups, LENGTHS), atol=1e-4)
 
@@ -116,3 +115,61 @@ def test_the_kernels_refuse_to_read_outside_their_arrays(floats):
         _compiled.pool(floats(1, 3), np.array([-1]), 1, 0.1)
     with pytest.raises(ValueError, match="cannot put"):
         _compiled.affine(floats(1, 3), panels[0], floats(32), floats(1, 32))
+
+
+def lstm_arrays(floats, width):
+    shapes = {"weight_ih": [5], "weight_hh": [width], "bias_ih": [], "bias_hh": []}
+    return {
+        f"{name}_l0{direction}": floats(4 * width, *rest)
+        for name, rest in shapes.items()
+        for direction in ("", "_reverse")
+    }
+
+
+@pytest.mark.parametrize("depth", [1, 7, 64, 203])
+@pytest.mark.parametrize("rows", [1, 23, 101])
+def test_8_bit_products_are_those_of_the_rounded_factors(floats, depth, rows):
+    weight, bias, inputs = floats(37, depth), floats(37), floats(rows, depth)
+    weight[0], inputs[0] = 1.0, 1.0  # the largest sums
+
+    def rounded(values, largest):
+        scales = np.abs(values).max(axis=1, keepdims=True) / largest
+        return np.rint(values / scales) * scales if _compiled.can_quantise() else values
+
+    found = Affine(weight, bias, int8=True)(inputs)
+    assert_allclose(
+        found, rounded(inputs, 127) @ rounded(weight, 63).T + bias, atol=1e-4, rtol=1e-5
+    )
+    inputs[-1, 0] = np.nan
+    assert np.isnan(Affine(weight, bias, int8=True)(inputs)[-1]).all()
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("scale", [1, 1000], ids=["usual", "saturated"])
+def test_the_8_bit_bilstm_is_close_to_float32(floats, width, scale):
+    arrays = {name: one / width**0.5 for name, one in lstm_arrays(floats, width).items()}
+    lookups = [(scale * floats(50, 8 * width), np.arange(N_TOKENS) % 50)]
+    assert_twins_agree(lambda: Recurrence(arrays, int8=True)(lookups, LENGTHS), atol=5e-3)
+
+
+@pytest.mark.parametrize("n_labels", [0, 1, 4, 17])
+@pytest.mark.parametrize("scale", [2, 12, 400], ids=["usual", "sure", "extreme"])
+def test_the_scaled_crf(floats, n_labels, scale):
+    legal, n_tags = tags.legal_transitions(n_labels), tags.count_tags(n_labels)
+    given = {
+        "scores": scale * floats(N_TOKENS, n_tags),
+        "allowed": (floats(N_TOKENS, n_tags) > -0.5) | (np.arange(n_tags) == tags.OUTSIDE),
+        "lengths": LENGTHS,
+    }
+    moves = np.where(legal, floats(*legal.shape), -np.inf)
+    exact, weights = Chain(**given, transitions=moves), floats(len(LENGTHS)).astype(np.float64)
+    scaled = ScaledChain(**given, transitions=Transitions(moves), needs_counts=True)
+    assert_allclose(scaled.log_partition, exact.log_partition, rtol=1e-6, atol=1e-5)
+    for ours, theirs in zip(
+        scaled.expected_counts(weights), exact.expected_counts(weights), strict=True
+    ):
+        assert_allclose(ours, theirs, atol=3e-5)
+    assert (scale == 400 and n_labels > 0) == (scaled._weights.is_redone.mean() > 0.5)
+    cooled = ScaledChain(**given, transitions=Transitions(moves), temperature=2.0)
+    spans, expected = likely_spans(exact.tempered(2.0), 0.01)
+    assert_allclose(span_probabilities(cooled, spans), expected, atol=1e-5)

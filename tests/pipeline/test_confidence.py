@@ -26,7 +26,7 @@ def enumerate_paths(component, doc):
     paths = np.array(list(itertools.product(range(n_tags), repeat=n_tokens)))
     edged = np.pad(paths, ((0, 0), (1, 1)), constant_values=n_tags)
     totals = tag_scores[np.arange(n_tokens), paths].sum(axis=1, dtype=np.float64)
-    totals += transitions[edged[:, :-1], edged[:, 1:]].sum(axis=1)
+    totals += transitions.matrix[edged[:, :-1], edged[:, 1:]].sum(axis=1)
     return paths, totals
 
 

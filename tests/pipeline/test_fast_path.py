@@ -1,9 +1,12 @@
 """Prediction through the kernels and its cache follows the weights."""
 
+import numpy as np
 import pytest
+import spacy
 from numpy.testing import assert_allclose
 from thinc.api import Adam
 
+from spacy_crfae import kernels
 from spacy_crfae.model.layer import get_shim
 from spacy_crfae.nn.network import Network
 from spacy_crfae.pipeline.component import score_docs
@@ -95,3 +98,35 @@ def test_a_batch_gives_what_its_docs_give_alone(trained, texts):
     for together, alone in zip(trained.pipe(prepared()), map(trained, prepared()), strict=True):
         assert found(together) == found(alone)
         assert scores(together) == pytest.approx(scores(alone), abs=1e-5)
+
+
+def test_8_bit_products_find_the_same_entities_with_nearly_the_same_scores(trained, load, texts):
+    ours, exact = (
+        [scores(doc) for doc in nlp.pipe(texts)] for nlp in (load(precision="int8"), trained)
+    )
+    pairs = [
+        (one[key], other[key])
+        for one, other in zip(ours, exact, strict=True)
+        for key in one.keys() & other
+    ]
+    assert len(pairs) >= 0.9 * sum(map(len, exact))
+    assert (
+        0 < np.mean([abs(a - b) for a, b in pairs]) < 0.01 or not kernels.fastest().can_quantise()
+    )
+
+
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+def test_threads_give_identical_results(load, texts, monkeypatch, precision):
+    monkeypatch.setattr("spacy_crfae.pipeline.threads._SMALLEST_PART", 20)
+    one, three = (load(threads=threads, precision=precision) for threads in (1, 3))
+    given = [*texts, "", " "] * 2
+    assert list(map(scores, three.pipe(given, batch_size=9))) == list(map(scores, one.pipe(given)))
+
+
+def test_an_error_on_a_thread_reaches_the_handler(load, texts, monkeypatch):
+    nlp = load(threads=2)
+    monkeypatch.setattr(pipe(nlp), "predict", lambda docs: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        list(nlp.pipe(texts))
+    nlp.set_error_handler(spacy.util.ignore_error)
+    assert list(nlp.pipe(texts)) == []

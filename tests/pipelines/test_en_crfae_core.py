@@ -94,7 +94,8 @@ def test_its_vectors_serve_a_first_training(crfae, columns, tmp_path, monkeypatc
     )
     assert (installed_vectors("en"), installed_vectors("de")) == ("en_crfae_core", None)
     (tmp_path / "data.conll").write_text(columns(40))
-    printed = crfae("train", tmp_path / "data.conll", "--steps", 1, "-o", tmp_path / "out").output
+    options = ["--steps", 1, "-o", tmp_path / "out", "--preset", "baseline"]
+    printed = crfae("train", tmp_path / "data.conll", *options).output
     assert "Preset: baseline. Word vectors: en_crfae_core." in printed
     assert (tmp_path / "out" / "model-best" / "crfae_ner" / "vectors").stat().st_size < 31e6
 

@@ -1,0 +1,176 @@
+"""Files in an object store, with the few methods of `Path` that bulk annotation uses."""
+
+import functools
+import io
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from spacy_crfae.atomic import atomic_output, protect_inputs
+from spacy_crfae.errors import InputError
+from spacy_crfae.libraries import is_installed, require
+
+_URI = re.compile(r"[A-Za-z][\w+.:-]+://")
+_CREDENTIALS = re.compile(r"(?<=://)[^@\s]*@")
+_BLOCK = 1 << 20
+
+
+@dataclass(frozen=True, repr=False)
+class StorePath:
+    """It holds no connection, so it can be sent to a worker."""
+
+    uri: str  # as the user gave it, with any credentials and options
+    parts: tuple[str, ...] = ()  # the names below that
+
+    def __str__(self) -> str:
+        return "/".join([_CREDENTIALS.sub("", self.uri).partition("?")[0].rstrip("/"), *self.parts])
+
+    def __truediv__(self, name: str) -> "StorePath":
+        return replace(self, parts=(*self.parts, *name.split("/")))
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(str(self)).name
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(str(self)).suffix
+
+    def exists(self) -> bool:
+        with self._store() as (store, key):
+            return store.exists(key)
+
+    def is_dir(self) -> bool:
+        with self._store() as (store, key):
+            return store.isdir(key)
+
+    def is_file(self) -> bool:
+        with self._store() as (store, key):
+            return store.isfile(key)
+
+    def files(self) -> list[str]:
+        """Name the files at any depth below this, in an order that is the same everywhere."""
+        with self._store() as (store, key):
+            found = (PurePosixPath(one).relative_to(key) for one in store.find(key) if one != key)
+            return [one.as_posix() for one in sorted(found, key=lambda one: one.parts)]
+
+    def glob(self, pattern: str) -> Iterator["StorePath"]:
+        return (
+            self / name for name in self.files() if PurePosixPath(f"/{name}").match(f"/{pattern}")
+        )
+
+    def open(self, mode: str = "r", **text_settings: Any) -> Any:
+        with self._store() as (store, key):
+            stream = io.BufferedReader(_Raw(store.open(key, "rb")), _BLOCK)
+        return stream if mode == "rb" else io.TextIOWrapper(stream, **text_settings)
+
+    def read_bytes(self) -> bytes:
+        with self._store() as (store, key):
+            return store.cat_file(key)
+
+    def unlink(self, *, missing_ok: bool = False) -> None:
+        with self._store() as (store, key):
+            if not missing_ok or store.exists(key):
+                store.rm_file(key)
+
+    @contextmanager
+    def upload(self) -> Iterator[Path]:
+        """Yield a local path to write. A store shows an object only once all of it has arrived."""
+        with tempfile.TemporaryDirectory() as scratch:
+            yield (draft := Path(scratch, "draft"))
+            with self._store() as (store, key):
+                if not _has_flat_keys(self.uri):
+                    store.makedirs(key.rpartition("/")[0], exist_ok=True)
+                store.put_file(str(draft), key)
+
+    @contextmanager
+    def _store(self) -> Iterator[tuple[Any, str]]:
+        try:
+            store, root = _connect(self.uri)
+            store.invalidate_cache()  # other workers write here too
+            yield store, "/".join([root.rstrip("/"), *self.parts])
+        except InputError:
+            raise
+        except Exception as error:  # each store's library has errors of its own
+            cause = _CREDENTIALS.sub("", f"{type(error).__name__}: {error}")
+            raise InputError(f"{self} cannot be used ({cause:.400}).") from None
+
+
+Location = Path | StorePath
+
+
+def locate(given: str) -> Location:
+    if not _URI.match(given):
+        return Path(given)
+    if given.startswith("file://"):
+        return Path(url2pathname(urlsplit(given).path))
+    require("fsspec", to="use a URI")
+    return StorePath(given)
+
+
+def whole_output(target: Location) -> AbstractContextManager[Path]:
+    return atomic_output(target) if isinstance(target, Path) else target.upload()
+
+
+def protect_source(output: Location, source: Location) -> None:
+    """Refuse an output that is, or lies in, the input."""
+    if isinstance(output, Path) and isinstance(source, Path):
+        protect_inputs(output, [source], is_replaced=False)
+    elif f"{output}/".startswith(f"{source}/"):
+        raise InputError(f"{output}: this would change {source}, which is an input.")
+
+
+@functools.cache
+def _connect(uri: str) -> tuple[Any, str]:
+    """Arrow takes the URIs with its options, and those for which fsspec has no driver installed."""
+    import fsspec
+    from fsspec.implementations.arrow import ArrowFSWrapper
+
+    has_arrow_options = "?" in uri and not uri.startswith("http")
+    if not has_arrow_options:
+        try:
+            return fsspec.core.url_to_fs(uri)
+        except ImportError:
+            if not is_installed("pyarrow"):
+                raise
+    require("pyarrow", to="use this URI")
+    from pyarrow.fs import FileSystem
+
+    store, root = FileSystem.from_uri(uri)
+    return ArrowFSWrapper(store, skip_instance_cache=True), root
+
+
+def _has_flat_keys(uri: str) -> bool:
+    return urlsplit(uri).scheme in ("s3", "s3a", "gs", "gcs")
+
+
+class _Raw(io.RawIOBase):
+    """The stores' files differ in which of Python's methods they have. All have these."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._file.seek(offset, whence)
+        return self._file.tell()
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
