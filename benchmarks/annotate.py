@@ -48,9 +48,9 @@ def main(model: str, data: Path, copies: int = 10, only_two_workers: bool = Fals
             records = enumerate(texts * copies * scale)
             srsly.write_jsonl(source, ({"id": number, "text": text} for number, text in records))
             for way in WAYS[1::2] if only_two_workers else WAYS:
-                output = OutputFolder(Path(temporary, f"{scale}{way}"), "jsonl")
-                seconds, megabytes = measure(model, source, output.path, way)
-                parts = sorted(output.path.glob("part-*"))
+                output = OutputFolder(folder := Path(temporary, f"{scale}{way}"), "jsonl")
+                seconds, megabytes = measure(model, source, folder, way)
+                parts = sorted(folder.glob("part-*"))
                 digests.add(digest_files((path.name, path) for path in parts))
                 words = sum(output.read_receipt(number).words for number in range(len(parts)))
                 figures = f"{seconds:.1f} s, {words / seconds:,.0f} words/s, {megabytes:.0f} MB"

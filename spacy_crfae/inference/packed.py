@@ -28,6 +28,10 @@ class Affine:
         bias = np.zeros(len(weight)) if bias is None else bias
         self._bias = aligned_copy(np.pad(bias, (0, self.padded_width - len(bias))))
 
+    @classmethod
+    def of(cls, linear: Arrays) -> "Affine":
+        return cls(linear["weight"], linear.get("bias"))
+
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         """[rows, inputs] -> [rows, outputs]"""
         return self.padded(inputs)[:, : self._width]

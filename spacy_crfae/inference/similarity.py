@@ -17,7 +17,7 @@ class SimilarityClassifier:
         encoder = _Recurrent if settings.variant == "bilstm" else _Convolutions
         self._encode = encoder(within(arrays, "encode"))
         self._merge, self._project, self._output = (
-            Affine(**within(arrays, name)) for name in ("encode.merge", "project", "output")
+            Affine.of(within(arrays, name)) for name in ("encode.merge", "project", "output")
         )
         self._tag_vectors = arrays.get("tag_vectors")
 
@@ -59,7 +59,7 @@ class _Convolutions:
 
 class _Convolution:
     def __init__(self, arrays: Arrays, window: tuple[int, ...]) -> None:
-        self._linear, self._window = Affine(**within(arrays, "linear")), window
+        self._linear, self._window = Affine.of(within(arrays, "linear")), window
         self._scale, self._shift = arrays["scale"], arrays["shift"]
 
     def __call__(self, inputs: np.ndarray, lengths: np.ndarray) -> np.ndarray:

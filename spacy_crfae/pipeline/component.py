@@ -25,7 +25,7 @@ from spacy_crfae.pipeline import fitting, spans, storage
 from spacy_crfae.pipeline.base import Base
 from spacy_crfae.pipeline.decode import Prediction, decode
 from spacy_crfae.pipeline.gold import GoldReader, GoldSettings
-from spacy_crfae.pipeline.prepare import prepare, prepare_examples
+from spacy_crfae.pipeline.prepare import is_annotated, prepare, prepare_examples
 from spacy_crfae.pipeline.requirements import declare_requirement
 from spacy_crfae.pipeline.score import Scores, score
 from spacy_crfae.pipeline.threads import pipe_on_threads
@@ -262,7 +262,15 @@ class CRFAEEntityRecognizer(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "CRFAEEntityRecognizer.update")
-        get_trainer(get_shim(self.model))  # or says that `initialize` comes first
+        trainer = get_trainer(get_shim(self.model))  # or says that `initialize` comes first
+        teaches_itself = (
+            self.self_training_from is not None and trainer.steps >= self.self_training_from
+        )
+        if not (
+            teaches_itself or trainer.network.reconstruction.targets or has_listener(self.model)
+        ):
+            # Nothing could be learnt from the others.
+            examples = [example for example in examples if is_annotated(example.reference)]
         prepared = prepare_examples(
             examples,
             self._gold,
@@ -296,7 +304,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
             prepared.batch,
             targets,
             mixed=self.mixed_precision,
-            self_training_from=self.self_training_from,
+            self_training=teaches_itself,
         )
         if sgd:
             self.finish_update(sgd)

@@ -60,7 +60,7 @@ def prepare_examples(
     docs = vary_case([example.predicted for example in examples], settings.vary_case)
     # A model labels unannotated text for itself, and would do so badly in another case.
     docs = [
-        doc if _is_annotated(eg.reference) else eg.predicted
+        doc if is_annotated(eg.reference) else eg.predicted
         for doc, eg in zip(docs, examples, strict=True)
     ]
     if not len((tokens := Tokens(docs)).visible):
@@ -69,7 +69,7 @@ def prepare_examples(
     return _assemble(tokens, constraints, extractor, upstream, len(labels), training=True)
 
 
-def _is_annotated(doc: Doc) -> bool:
+def is_annotated(doc: Doc) -> bool:
     return bool(doc.spans) or doc.has_annotation("ENT_IOB")
 
 

@@ -1,7 +1,8 @@
 """Targets for unlabelled text, from the model's own averaged weights (Tarvainen and Valpola 2017).
 
 The averaged network reads the text without dropout, and the trained one must agree with it under
-dropout, wherever it is confident. The other tokens stay unknown (Sohn et al. 2020).
+dropout. Sharpening the targets makes it match the paths of which it is confident. That did better
+on dev than keeping only the confident tags.
 """
 
 from collections.abc import Callable
@@ -17,7 +18,7 @@ from spacy_crfae.crf.transitions import Transitions
 from spacy_crfae.nn.network import Network
 from spacy_crfae.training.loss import Targets
 
-_CONFIDENT = 0.95
+_TEMPERATURE = 0.5
 
 
 @torch.no_grad()
@@ -30,7 +31,7 @@ def with_own_targets(
     look_up: Callable[[Words], WordInputs],
     context: Tensor | None,
 ) -> list[Targets]:
-    """Give targets to the Docs of which nothing is known. `averages` may be empty."""
+    """Give soft targets to the Docs of which nothing is known. `averages` may be empty."""
     is_known = np.logical_or.reduce([one.is_known for one in targets])  # [tokens]
     known_by_doc = np.diff(np.append(0, is_known.cumsum())[doc_bounds])
     tokens = (known_by_doc == 0).repeat(np.diff(doc_bounds))
@@ -48,11 +49,9 @@ def with_own_targets(
             transitions=Transitions(transitions.cpu().numpy()),
             allowed=one.allowed[tokens],
             lengths=lengths,
+            temperature=_TEMPERATURE,
         )
-        path, allowed = chain.best_path(), one.allowed.copy()
-        is_sure = chain.marginals[np.arange(len(path)), path] >= _CONFIDENT
-        allowed[np.flatnonzero(tokens)[is_sure]] = path[is_sure, None] == np.arange(
-            allowed.shape[1]
-        )
-        filled.append(replace(one, allowed=allowed))
+        soft = np.zeros(one.allowed.shape) if one.soft is None else one.soft.copy()
+        soft[tokens] = chain.marginals
+        filled.append(replace(one, soft=soft))
     return filled

@@ -32,7 +32,8 @@ class Stepper:
             raise FloatingPointError("a gradient is not finite")
         if settings.grad_clip and norm > settings.grad_clip:
             gradient_scale *= settings.grad_clip / norm
-        torch._foreach_mul_(gradients, gradient_scale)
+        if gradient_scale != 1:
+            torch._foreach_mul_(gradients, gradient_scale)
 
         rate = settings.learn_rate * rate_scale
         if settings.L2 and settings.L2_is_weight_decay:

@@ -67,7 +67,7 @@ def backpropagate(
     targets: list[Targets],
     *,
     mixed: bool,
-    self_training_from: int | None = None,
+    self_training: bool = False,
 ) -> float:
     """Add the batch's gradient to those that wait for a step, and return its loss."""
     trainer = get_trainer(get_shim(model))
@@ -79,7 +79,7 @@ def backpropagate(
         context = None
         if rows is not None:
             context = xp2torch(rows).to(device).requires_grad_(not has_frozen_encoder(model))
-        if self_training_from is not None and trainer.steps >= self_training_from:
+        if self_training:
             targets = with_own_targets(
                 targets, tokens.visible_bounds, network, trainer.averages, batch, look_up, context
             )
@@ -139,7 +139,11 @@ class Trainer:
         if not self.pending_segments:
             return
         stepper = self.stepper(optimizer)
-        self._before_last_step = [parameter.detach().clone() for parameter in stepper.parameters]
+        # New memory for each copy would cost more than a short sentence's whole gradient.
+        self._before_last_step = self._before_last_step or list(
+            map(torch.empty_like, stepper.parameters)
+        )
+        torch._foreach_copy_(self._before_last_step, [one.detach() for one in stepper.parameters])
         try:
             with self.network.scorers[0].scaling_changes(label_scales):
                 stepper.step(gradient_scale=1 / self.pending_segments, rate_scale=rate_scale)

@@ -28,8 +28,8 @@ _EVALUATIONS = 10
 # Training stops after this many evaluations with no gain.
 _PATIENCE = 4
 _WARM_UP_SHARE = 0.03
-# A model that teaches itself from the start learns its own first mistakes.
-_SHARE_BEFORE_SELF_TRAINING = 0.3
+# A model that teaches itself gains a little on what it knew at the start, and then stays there.
+_SHARE_BEFORE_SELF_TRAINING = 0.65
 _SPACY_DEFAULTS: dict[str, dict[str, Any]] = {
     "nlp": {
         "disabled": [],
@@ -106,7 +106,7 @@ class PresetOptions:
         print(self._summary(), *notes, sep="\n")
         training = config["training"]
         training["logger"]["progress_bar"] = "train"  # which shows the time that is left
-        if self.stops_early:
+        if self.stops_early and not raw_words:  # whose gain comes only late
             training["patience"] = _PATIENCE * training["eval_frequency"]
         if self.nested:
             make_nested(config)

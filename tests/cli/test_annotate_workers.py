@@ -21,13 +21,15 @@ import os, signal, time
 from pathlib import Path
 from spacy.language import Language
 
+FOLDER = Path({folder!r})  # a cluster runs a copy of this file
+
 @Language.component("trap")
 def trap(doc):
     if "trap" in doc.text:
-        for order in Path(__file__).parent.glob("die-*"):
+        for order in FOLDER.glob("die-*"):
             order.unlink()
             os.kill(os.getpid(), signal.SIGKILL)
-        while Path(__file__).with_name("wait").exists():
+        while (FOLDER / "wait").exists():
             time.sleep(0.1)
     return doc
 """
@@ -51,7 +53,7 @@ RAY_SETTINGS = {
 def job(crfae, trained, tmp_path_factory):
     """A folder with the model, the code, the input, and the output of one process."""
     folder = tmp_path_factory.mktemp("job")
-    (folder / "trap.py").write_text(TRAP)
+    (folder / "trap.py").write_text(TRAP.format(folder=str(folder)))
     spacy.util.import_file("trap", folder / "trap.py")
     nlp = spacy.load(trained[0] / "model-best")
     nlp.add_pipe("trap")

@@ -100,10 +100,17 @@ def test_a_gazetteer_joins_its_sources(tmp_path):
         (AttributeFeature, {"attr": ""}, "not a token attribute"),
         (AttributeFeature, {"attr": "TAG", "weight": -1.0}, "cannot be negative"),
         (AttributeFeature, {"attr": "TAG", "width": -1}, "cannot be negative"),
-        (GazetteerFeature, {}, "needs `builtin = true`"),
+        (GazetteerFeature, {"builtin": True, "dropout": 1.0}, "from 0 to below 1"),
         (GazetteerFeature, {"builtin": True, "match_weight": 0.0}, "must be above 0"),
     ],
 )
 def test_bad_settings_are_refused(kind, settings, message):
     with pytest.raises(InputError, match=message):
         kind(**settings)
+
+
+def test_a_gazetteer_with_no_source_needs_one_to_inherit():
+    inherited = GazetteerFeature(builtin=True).load()
+    assert GazetteerFeature().load(inherited) is inherited
+    with pytest.raises(InputError, match="needs `builtin = true`"):
+        GazetteerFeature().load()

@@ -20,7 +20,7 @@ def test_scoring_in_chunks_equals_scoring_all_at_once(tiny, monkeypatch):
         return {(span.start, span.end, span.label_): span._.crfae_score for span in doc.ents}
 
     chunked = entities()
-    monkeypatch.setattr(Batch, "chunks", lambda batch: [batch])
+    monkeypatch.setattr(Batch, "chunks", lambda batch, _: [batch])
     assert max(chunked)[0] > 2 * BLOCK
     assert entities() == pytest.approx(chunked, abs=1e-5)
 

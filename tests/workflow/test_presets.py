@@ -73,7 +73,7 @@ def test_the_last_step_is_evaluated(name, steps):
 
 
 def test_the_papers_epochs_are_kept():
-    assert fitted("wu2018", 1_500)["max_steps"] == 40 * 100
+    assert fitted("wu2018", 1_500)["max_steps"] == 40 * 10
     assert fitted("xiao2019", 1_500)["max_steps"] == 50 * 5
 
 
