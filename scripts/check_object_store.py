@@ -6,6 +6,7 @@ that has only the loopback address, with dummy keys. MODEL is any pipeline's fol
 
 import json
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -21,10 +22,13 @@ import psutil
 import typer
 from pyarrow.fs import FileSelector, S3FileSystem
 
-from spacy_crfae.scale.ray_data import _LOCAL_SETTINGS
-
 KEYS = {"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": "dummy-secret"}
-SETTINGS = KEYS | _LOCAL_SETTINGS | {"AWS_EC2_METADATA_DISABLED": "true", "OMP_NUM_THREADS": "1"}
+SETTINGS = KEYS | {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_worker_niceness": "0",  # or a busy machine starves the workers
+    "OMP_NUM_THREADS": "1",
+}
 ENDPOINT, RAY_PORT = "127.0.0.1:8333", 6379
 OPTIONS = f"?endpoint_override={ENDPOINT}&scheme=http&region=us-east-1"
 RECORDS = 30_000
@@ -42,16 +46,17 @@ def main(
     model: Path, weed: str = "weed", is_isolated: bool = typer.Option(False, hidden=True)
 ) -> None:
     if not is_isolated:
-        command = ["unshare", "--net", "--pid", "--fork", "--mount-proc", sys.executable, *sys.argv]
-        sys.exit(subprocess.call([*command, "--is-isolated"], env=os.environ | SETTINGS))
+        command = ["unshare", "--net", "--pid", "--kill-child", "--mount-proc", sys.executable]
+        token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
+        environment = os.environ | SETTINGS | token
+        sys.exit(subprocess.call([*command, *sys.argv, "--is-isolated"], env=environment))
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         folder = Path(scratch)
         shutil.copytree(model, folder / "model")
 
-        def start(*command: object, **settings: Any) -> psutil.Popen:
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            process = psutil.Popen(list(map(str, command)), **quiet | settings)
+        def start(*command: object, **streams: Any) -> psutil.Popen:
+            process = psutil.Popen(list(map(str, command)), **streams)
             stack.callback(kill, process)
             return process
 
@@ -63,16 +68,13 @@ def main(
 
         ray = [sys.executable, "-c", RAY, "start", "--block", "--node-ip-address", "127.0.0.1"]
         ray += ["--disable-usage-stats", "--object-store-memory", "600000000"]
-        start(*ray, "--head", "--port", RAY_PORT, "--num-cpus", 0, "--temp-dir", folder / "ray")
-        wait_for(lambda: answers(RAY_PORT))
+        head = ["--head", "--port", RAY_PORT, "--num-cpus", 0, "--temp-dir", folder / "ray"]
+        wait_for_node(start(*ray, *head))
         # The worker's mounts hide the head's folder, which holds the pipeline.
         hiding = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', folder]
         worker = [*hiding, *ray, "--address", f"127.0.0.1:{RAY_PORT}", "--num-cpus", 1]
-        first = start(*worker)
-        wait_for(lambda: any("raylet" in child.name() for child in first.children()))
-        job = start(
-            *annotate, f"s3://bucket/out{OPTIONS}", "--ray", f"127.0.0.1:{RAY_PORT}", stderr=None
-        )
+        wait_for_node(first := start(*worker))
+        job = start(*annotate, f"s3://bucket/out{OPTIONS}", "--ray", f"127.0.0.1:{RAY_PORT}")
         wait_for(lambda: len(parts(store)) >= 2 or job.poll() is not None)
         kill(first)
         if not 2 <= (done := len(parts(store))) < len(expected):
@@ -89,7 +91,8 @@ def start_store(start: Callable[..., Any], weed: str, folder: Path) -> S3FileSys
     (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
     (folder / "store").mkdir()
     server = ["server", "-ip=127.0.0.1", f"-dir={folder / 'store'}", "-master.volumeSizeLimitMB=64"]
-    start(weed, *server, "-master.telemetry=false", "-s3", f"-s3.config={folder / 's3.json'}")
+    server += ["-master.telemetry=false", "-s3", f"-s3.config={folder / 's3.json'}"]
+    start(weed, *server, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     wait_for(lambda: answers(int(ENDPOINT.partition(":")[2])))
     store = S3FileSystem(
         endpoint_override=ENDPOINT, scheme="http", region="us-east-1", allow_bucket_creation=True
@@ -122,6 +125,12 @@ def wait_for(condition: Callable[[], bool]) -> None:
         if time.monotonic() > deadline:
             sys.exit("Gave up waiting.")
         time.sleep(0.2)
+
+
+def wait_for_node(node: psutil.Popen) -> None:
+    wait_for(lambda: node.poll() is not None or "raylet" in [c.name() for c in node.children()])
+    if node.returncode is not None:
+        sys.exit("Ray did not start.")
 
 
 def kill(process: psutil.Process) -> None:
