@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uintptr_t
 
 
 cdef extern from "kernels.h" nogil:
-    enum: PANEL, PRODUCT_SCRATCH, STRIP_HEADER
+    enum: PANEL, PRODUCT_SCRATCH
 
     ctypedef struct Sequences:
         int64_t count
@@ -62,7 +62,7 @@ cdef extern from "kernels.h" nogil:
     int64_t lstm_scratch(int64_t width)
     int best_instruction_set()
     int is_amd()
-    int64_t quads(int64_t depth)
+    int64_t strip_rows(int64_t depth)
     int64_t quantised_scratch(int64_t depth)
     int64_t chain_scratch(int64_t n_labels)
     Product quantised_product(int instructions)

@@ -9,6 +9,7 @@
 
 #define PANEL 32 /* columns in a strip of packed weights */
 #define GROUP 48 /* rows that are worked on together: few enough to stay in cache */
+#define BLOCK 64 /* steps of the depth whose 8-bit products are summed in 16 bits */
 
 typedef struct {
     int64_t count;

@@ -4,7 +4,8 @@ import numpy as np
 
 from spacy_crfae import kernels
 
-_LARGEST_WEIGHT = 63
+# `quantised.h` gives the reasons for these.
+_LARGEST_WEIGHT, _LARGEST_NORM, _BLOCK, _OFFSET = 63, 147, 64, 128
 
 
 def aligned_copy(values: np.ndarray) -> np.ndarray:
@@ -20,15 +21,30 @@ def pack(weight: np.ndarray) -> np.ndarray:
 
 def pack_quantised(weight: np.ndarray) -> np.ndarray:
     """The same in 8-bit integers, in the layout that `quantised.h` describes."""
-    scales = np.abs(weight).max(axis=1, keepdims=True, initial=1e-30) / _LARGEST_WEIGHT
+    norms = np.sqrt(_half_block_sums(np.square(weight)).max(axis=1, keepdims=True, initial=0))
+    largest = np.abs(weight).max(axis=1, keepdims=True, initial=1e-30)
+    scales = np.maximum(largest / _LARGEST_WEIGHT, norms / _LARGEST_NORM)
     integers = np.pad(np.rint(np.nan_to_num(weight / scales)), ((0, 0), (0, -weight.shape[1] % 4)))
-    sums = 128 * integers.sum(axis=1, keepdims=True)
-    columns = [scales.astype(np.float32), sums.astype(np.int32), integers.astype(np.int8)]
+    offsets = _OFFSET * _half_block_sums(integers).astype(np.int32)
+    columns = [
+        scales.astype(np.float32),
+        offsets.sum(axis=1, keepdims=True, dtype=np.int32),
+        integers.astype(np.int8),
+        (-offsets).astype(np.int16),  # which wraps around, as the sums that start there do
+    ]
     # As integers, since a copy of floats may change the bits of what looks like a NaN.
     strips = _in_strips(np.hstack([np.ascontiguousarray(one).view(np.int32) for one in columns]))
     packed = kernels.fastest().empty(1, strips.size).reshape(strips.shape)
     packed.view(np.int32)[:] = strips
     return packed
+
+
+def _half_block_sums(values: np.ndarray) -> np.ndarray:
+    """[rows, depth] -> [rows, 2 * blocks]: of the first two of every four, and of the last two"""
+    rows, blocks = len(values), -(-values.shape[1] // _BLOCK)
+    padded = np.pad(values, ((0, 0), (0, -values.shape[1] % _BLOCK)))
+    by_half = padded.reshape(rows, blocks, _BLOCK // 4, 2, 2)
+    return np.einsum("rbqhp->rbh", by_half).reshape(rows, 2 * blocks)
 
 
 def _in_strips(weight: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ def can_quantise():
 
 
 cdef Product choose_product(bint is_quantised, int64_t depth, int64_t panel_rows) except? NULL:
-    if panel_rows != (STRIP_HEADER + quads(depth) if is_quantised else depth):
+    if panel_rows != (strip_rows(depth) if is_quantised else depth):
         raise ValueError(f"cannot put a product of depth {depth} in strips of {panel_rows} rows")
     if is_quantised and not can_quantise():
         raise ValueError("this processor has no dot products of bytes")

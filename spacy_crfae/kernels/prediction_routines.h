@@ -18,6 +18,23 @@ TARGET static void NAMED(affine)(int64_t rows, const float *left, int64_t depth,
     }
 }
 
+#if LANES > 1
+/* Of any of a row's values that meet in one 16-bit sum. See quantised.h. */
+TARGET INLINE float NAMED(largest_norm)(int64_t depth, const float *row) {
+    float largest = 0.0f;
+    for (int64_t first = 0; first < depth; first += BLOCK) {
+        VECTOR squares = ALL(0.0f);
+        FOR_EACH_VECTOR(least(depth - first, BLOCK))
+            squares = MUL_ADD(GET(row + first), GET(row + first), squares);
+        float lanes[LANES], halves[2] = {0.0f, 0.0f};
+        STORE(lanes, squares);
+        UNROLL for (int lane = 0; lane < LANES; lane++) halves[lane / 2 % 2] += lanes[lane];
+        largest = largest_of(largest, largest_of(halves[0], halves[1]));
+    }
+    return sqrtf(largest);
+}
+#endif
+
 typedef struct { VECTOR above, below; } NAMED(Fraction);
 
 /* tanh to within 0.0002, which is less than 8-bit products lose. This is Lambert's fraction. */

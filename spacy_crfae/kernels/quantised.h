@@ -4,12 +4,23 @@
  *
  * A strip of PANEL columns is held as rows of 128 bytes: each column's scale as a float, its sum of
  * weights times 128 as an int32, and then a row for every four steps of the depth, with four
- * weights for each column. Weights have 7 bits, so that AVX2's 16-bit sums cannot saturate. Every
+ * weights for each column. Last comes a row for each block of the depth, with where a column's two
+ * 16-bit sums start.
+ *
+ * AVX2 is twice as fast if it sums a block in 16 bits. One such sum takes the first two of every
+ * four products, and another the last two. Weights have 7 bits, and the values of either factor
+ * that meet in a sum have a bounded norm, so by Cauchy-Schwarz it cannot overflow. Every
  * instruction set therefore gives the very same integers. */
 
 #define STRIP_HEADER 2
+/* Rounding adds at most 3 to it and to the weights' norm in packing.py, and 218 * 150 < 2^15. */
+#define LARGEST_NORM 215.0f
 
 INLINE int64_t quads(int64_t depth) { return (depth + 3) / 4; }
+
+INLINE int64_t strip_rows(int64_t depth) {
+    return STRIP_HEADER + quads(depth) + (depth + BLOCK - 1) / BLOCK;
+}
 
 /* In floats, for the GROUP rows that are multiplied at once. */
 static int64_t quantised_scratch(int64_t depth) { return GROUP * (quads(depth) + 1); }
@@ -20,12 +31,13 @@ static int64_t quantised_scratch(int64_t depth) { return GROUP * (quads(depth) +
 #define INTS __m256i
 #define LANES 8
 #define ROWS 3
+#define NORM largest_norm_avx2
 #define OFFSET 128 /* x86 wants one factor unsigned */
-#define FIRST_SUM(offsets) _mm256_sub_epi32(_mm256_setzero_si256(), LOAD_INTS(offsets))
+#define FIRST_SUM(offsets) _mm256_setzero_si256()
 #define LOAD_INTS(from) _mm256_loadu_si256((const __m256i *)(from))
 #define ALL_INTS _mm256_set1_epi32
-#define DOT(sum, bytes, weights) \
-    _mm256_add_epi32(sum, _mm256_madd_epi16(_mm256_maddubs_epi16(bytes, weights), _mm256_set1_epi16(1)))
+#define DOT(sum, bytes, weights) _mm256_add_epi16(sum, _mm256_maddubs_epi16(bytes, weights))
+#define WIDEN(sum, narrow) _mm256_add_epi32(sum, _mm256_madd_epi16(narrow, _mm256_set1_epi16(1)))
 #define STORE_SCALED(to, sum, scales, scale)                                            \
     _mm256_storeu_ps(to, _mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(sum), _mm256_loadu_ps(scales)), \
                                        _mm256_set1_ps(scale)))
@@ -36,6 +48,7 @@ static int64_t quantised_scratch(int64_t depth) { return GROUP * (quads(depth) +
 #define INTS __m512i
 #define LANES 16
 #define ROWS 12
+#define NORM largest_norm_avx2
 #define OFFSET 128
 #define FIRST_SUM(offsets) _mm512_sub_epi32(_mm512_setzero_si512(), LOAD_INTS(offsets))
 #define LOAD_INTS(from) _mm512_loadu_si512((const void *)(from))
@@ -57,6 +70,7 @@ static Product quantised_product(int instructions) {
 #define INTS int32x4_t
 #define LANES 4
 #define ROWS 3
+#define NORM largest_norm_neon
 #define OFFSET 0
 #define FIRST_SUM(offsets) vdupq_n_s32(0)
 #define LOAD_INTS(from) vreinterpretq_s32_s8(vld1q_s8((const int8_t *)(from)))

@@ -1,6 +1,6 @@
 /* The 8-bit product for the one instruction set that quantised.h has just described. */
 
-/* Fills `bytes` with the row scaled to the range from -127 to 127, and returns the inverse scale.
+/* Fills `bytes` with the row scaled to within 127 and LARGEST_NORM, and returns the inverse scale.
  * That is not finite if any value is not, so a NaN is passed on. */
 TARGET INLINE float NAMED(quantise)(int64_t depth, const float *RESTRICT row,
                                     uint8_t *RESTRICT bytes) {
@@ -13,7 +13,9 @@ TARGET INLINE float NAMED(quantise)(int64_t depth, const float *RESTRICT row,
         top = bits > top ? bits : top;
     }
     largest.bits = top;
-    const float factor = 127.0f / largest.value;
+    const float by_value = largest.value / 127.0f;
+    const float by_norm = NORM(depth, row) / LARGEST_NORM;
+    const float scale = by_norm > by_value ? by_norm : by_value, factor = 1.0f / scale;
     for (int64_t k = 0; k < depth; k++) {
         /* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
         const float shifted = row[k] * factor + (12582912.0f + OFFSET);
@@ -22,7 +24,7 @@ TARGET INLINE float NAMED(quantise)(int64_t depth, const float *RESTRICT row,
         bytes[k] = (uint8_t)bits;
     }
     for (int64_t k = depth; k % 4; k++) bytes[k] = OFFSET;
-    return largest.value / 127.0f;
+    return scale;
 }
 
 TARGET INLINE void NAMED(multiply_byte_tile)(const int rows, const uint8_t *left, int64_t n_quads,
@@ -31,17 +33,29 @@ TARGET INLINE void NAMED(multiply_byte_tile)(const int rows, const uint8_t *left
 #define FOR_EACH_SUM                           \
     UNROLL for (int row = 0; row < rows; row++) \
         UNROLL for (int part = 0; part < PANEL / LANES; part++)
+#define ADD_PRODUCTS(to, first, last)                                                       \
+    for (int64_t k = (first); k < (last); k++) FOR_EACH_SUM {                               \
+        const float *weights = strip + (STRIP_HEADER + k) * PANEL + part * LANES;           \
+        int32_t four;                                                                       \
+        memcpy(&four, left + 4 * (row * n_quads + k), sizeof four);                         \
+        to[row][part] = DOT(to[row][part], ALL_INTS(four), LOAD_INTS(weights));             \
+        KEEP_IN_REGISTER(to[row][part]);                                                    \
+    }
     INTS sums[ROWS][PANEL / LANES];
     FOR_EACH_SUM sums[row][part] = FIRST_SUM(strip + PANEL + part * LANES);
-    for (int64_t k = 0; k < n_quads; k++) {
-        const float *weights = strip + (STRIP_HEADER + k) * PANEL;
-        FOR_EACH_SUM {
-            int32_t four;
-            memcpy(&four, left + 4 * (row * n_quads + k), sizeof four);
-            sums[row][part] = DOT(sums[row][part], ALL_INTS(four), LOAD_INTS(weights + part * LANES));
-            KEEP_IN_REGISTER(sums[row][part]);
-        }
+#if defined(WIDEN)
+    const float *starts = strip + (STRIP_HEADER + n_quads) * PANEL;
+    for (int64_t first = 0; first < n_quads; first += BLOCK / 4, starts += PANEL) {
+        const int64_t last = least(first + BLOCK / 4, n_quads);
+        INTS narrow[ROWS][PANEL / LANES];
+        FOR_EACH_SUM narrow[row][part] = LOAD_INTS(starts + part * LANES);
+        ADD_PRODUCTS(narrow, first, last)
+        FOR_EACH_SUM sums[row][part] = WIDEN(sums[row][part], narrow[row][part]);
     }
+#else
+    ADD_PRODUCTS(sums, 0, n_quads)
+#endif
+#undef ADD_PRODUCTS
     FOR_EACH_SUM STORE_SCALED(out + row * out_stride + part * LANES, sums[row][part],
                               strip + part * LANES, row_scales[row]);
 #undef FOR_EACH_SUM
@@ -56,7 +70,7 @@ TARGET static void NAMED(multiply_bytes)(int64_t rows, const float *left, int64_
     for (int64_t row = 0; row < rows; row++)
         scratch[row] = NAMED(quantise)(depth, left + row * depth, bytes + 4 * row * n_quads);
     for (int64_t column = 0; column < stride; column += PANEL) {
-        const float *strip = panels + column * (STRIP_HEADER + n_quads);
+        const float *strip = panels + column * strip_rows(depth);
         int64_t row = 0;
 #define TILES_OF(size)                                                                      \
     for (; (size) <= ROWS && row + (size) <= rows; row += (size))                           \
@@ -73,8 +87,10 @@ TARGET static void NAMED(multiply_bytes)(int64_t rows, const float *left, int64_
 #undef LANES
 #undef ROWS
 #undef OFFSET
+#undef NORM
 #undef FIRST_SUM
 #undef LOAD_INTS
 #undef ALL_INTS
 #undef DOT
+#undef WIDEN
 #undef STORE_SCALED

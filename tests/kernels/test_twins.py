@@ -130,16 +130,19 @@ def lstm_arrays(floats, width):
 @pytest.mark.parametrize("rows", [1, 23, 101])
 def test_8_bit_products_are_those_of_the_rounded_factors(floats, depth, rows):
     weight, bias, inputs = floats(37, depth), floats(37), floats(rows, depth)
-    weight[0], inputs[0] = 1.0, 1.0  # the largest sums
+    # These make the largest sums of either sign.
+    weight[0], weight[1], weight[2], inputs[0] = 1.0, -1.0, inputs[-1], 1.0
 
-    def rounded(values, largest):
-        scales = np.abs(values).max(axis=1, keepdims=True) / largest
+    def rounded(values, largest, largest_norm):
+        sums = [(k // 64, k % 4 // 2) for k in range(depth)]
+        norms = [np.linalg.norm(values[:, [s == one for s in sums]], axis=1) for one in set(sums)]
+        scales = np.maximum(np.abs(values).max(axis=1) / largest, np.max(norms, 0) / largest_norm)
+        scales = scales[:, None]
         return np.rint(values / scales) * scales if _compiled.can_quantise() else values
 
     found = Affine(weight, bias, int8=True)(inputs)
-    assert_allclose(
-        found, rounded(inputs, 127) @ rounded(weight, 63).T + bias, atol=1e-4, rtol=1e-5
-    )
+    expected = rounded(inputs, 127, 215) @ rounded(weight, 63, 147).T + bias
+    assert_allclose(found, expected, atol=1e-4, rtol=1e-5)
     inputs[-1, 0] = np.nan
     assert np.isnan(Affine(weight, bias, int8=True)(inputs)[-1]).all()
 
