@@ -41,10 +41,9 @@ def pack_quantised(weight: np.ndarray) -> np.ndarray:
 
 def _half_block_sums(values: np.ndarray) -> np.ndarray:
     """[rows, depth] -> [rows, 2 * blocks]: of the first two of every four, and of the last two"""
-    rows, blocks = len(values), -(-values.shape[1] // _BLOCK)
-    padded = np.pad(values, ((0, 0), (0, -values.shape[1] % _BLOCK)))
-    by_half = padded.reshape(rows, blocks, _BLOCK // 4, 2, 2)
-    return np.einsum("rbqhp->rbh", by_half).reshape(rows, 2 * blocks)
+    steps, n_sums = np.arange(values.shape[1]), 2 * -(-values.shape[1] // _BLOCK)
+    sum_of_step = 2 * (steps // _BLOCK) + steps % 4 // 2
+    return values @ np.eye(n_sums, dtype=values.dtype)[sum_of_step]
 
 
 def _in_strips(weight: np.ndarray) -> np.ndarray:
