@@ -89,7 +89,7 @@ class PresetOptions:
         vectors = None if base and vectors is None else find_vectors(vectors, lang)
         has_base_model = bool(base) and preset is None
         if preset is None:
-            preset = "baseline" if base else default_preset(lang, has_vectors=vectors is not None)
+            preset = "baseline" if base else "crfae"
         return cls(
             preset, lang=lang, vectors=vectors, base=base, has_base_model=has_base_model, **others
         )
@@ -154,11 +154,6 @@ def preset_text(name: str) -> str:
     if name not in preset_names():
         raise InputError(f"There is no preset '{name}'. Use one of {', '.join(preset_names())}.")
     return (resources.files("spacy_crfae.configs") / f"{name}.cfg").read_text(encoding="utf-8")
-
-
-def default_preset(lang: str, *, has_vectors: bool) -> str:
-    """Hand-crafted features pay where vectors are lacking. Only English has been compared."""
-    return "baseline" if has_vectors and lang == "en" else "crfae"
 
 
 def load_preset(name: str, lang: str = "en") -> tuple[Config, list[str]]:

@@ -85,12 +85,12 @@ def test_another_language_gets_no_english_features(crfae, columns, tmp_path):
 @pytest.mark.parametrize(
     ("options", "preset", "features"),
     [
-        ([], "baseline", set()),
+        ([], "crfae", {"tag", "shape", "gazetteer"}),
         (["--lang", "da"], "crfae", {"shape"}),
-        (["--preset", "crfae"], "crfae", {"tag", "shape", "gazetteer"}),
+        (["--preset", "baseline"], "baseline", set()),
     ],
 )
-def test_with_vectors_english_gets_the_baseline_unless_told_otherwise(
+def test_a_model_from_scratch_is_crfae_unless_told_otherwise(
     crfae, columns, tmp_path, options, preset, features
 ):
     data, vectors, out = tmp_path / "data.conll", tmp_path / "vectors.txt", tmp_path / "out"
