@@ -16,7 +16,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from benchmarks._results import write_study
-from spacy_crfae.annotation.selection import best_first, weigh
+from spacy_crfae.annotation.selection import select, weigh
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.corpus.reading import read_docs
 from spacy_crfae.corpus.splitting import split_doc
@@ -26,6 +26,7 @@ from spacy_crfae.workflow.presets import PresetOptions
 
 RANDOM_WORDS = 40_000
 ROUNDS = (2_000, 5_000, 9_000, 14_000, 19_000, 24_000, 32_000, 40_000)
+_FEWEST_WORDS = 3  # in a chosen sentence, on average
 
 
 def main(
@@ -45,8 +46,9 @@ def main(
         if score >= goal or words is None:
             break
         taken = set(chosen)
-        ranked = _ranked(model, [doc for doc in pool if doc not in taken])
-        chosen += first_words(ranked, words - curve[-1][0])
+        wanted = words - curve[-1][0]
+        ranked = _ranked(model, [doc for doc in pool if doc not in taken], wanted // _FEWEST_WORDS)
+        chosen += first_words(ranked, wanted)
     write_study(
         f"suggest/{corpus}-{seed}", {"epochs": epochs, "random_dev_f": goal, "curve": curve}
     )
@@ -66,11 +68,11 @@ def _train(train: list[Doc], dev: list[Doc], seed: int, epochs: int) -> tuple[La
         return TrainingJob(config, Path(scratch), docs=(train, dev)).run(conclude)
 
 
-def _ranked(nlp: Language, pool: list[Doc]) -> Iterable[Doc]:
+def _ranked(nlp: Language, pool: list[Doc], limit: int) -> Iterable[Doc]:
     component, candidates, remaining = find_component(nlp), [], iter(pool)
     for batch in batches_for(component, nlp, [make_example(nlp, doc).predicted for doc in pool]):
         candidates += weigh(component, batch, [next(remaining) for _ in batch])
-    return (candidate.item for candidate in best_first(candidates))
+    return (candidate.item for candidate in select(candidates, limit))
 
 
 def first_words(docs: Iterable[Doc], words: int) -> list[Doc]:

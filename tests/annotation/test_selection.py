@@ -22,8 +22,16 @@ def test_a_near_copy_loses_to_a_less_doubtful_passage_that_is_new():
     assert [one.item for one in select(pool, 3)] == ["first", "new", "near copy"]
 
 
+def test_a_word_that_is_often_in_doubt_comes_before_a_rare_one():
+    pool = [candidate("rare", [1, 2], 0.5), candidate("common", [3, 4], 0.45)]
+    others = [candidate(i, [3, 10 + i], 0.1) for i in range(20)]
+    assert [select(some, 1)[0].item for some in (pool, pool + others)] == ["rare", "common"]
+
+
 def test_the_lazy_choice_is_the_plain_greedy_one():
-    pool, coverage, expected = random_pool(60), selection._Coverage(), []
+    pool, expected = random_pool(60), []
+    totals = sum(np.bincount(one.words.astype(int), one.doubts, 300) for one in pool)
+    coverage = selection._Coverage(totals)
     for _ in range(20):
         expected.append(max((one for one in pool if one not in expected), key=coverage.worth))
         coverage.add(expected[-1])
@@ -32,10 +40,10 @@ def test_the_lazy_choice_is_the_plain_greedy_one():
 
 def test_a_stream_is_pruned_as_it_goes_and_keeps_the_best(monkeypatch):
     pool, sizes = random_pool(1000), []
-    expected, best_first = select(pool, 5), selection.best_first
+    expected, best_first = select(pool, 5), selection._best_first
     monkeypatch.setattr(selection, "_SMALLEST_POOL", 30)
     monkeypatch.setattr(
-        selection, "best_first", lambda some: sizes.append(len(some)) or best_first(some)
+        selection, "_best_first", lambda *given: sizes.append(len(given[0])) or best_first(*given)
     )
     assert select(iter(pool), 5) == expected
     assert max(sizes) == 120
