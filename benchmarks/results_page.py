@@ -11,6 +11,7 @@ from spacy_crfae.workflow.record import RunRecord
 PAGE = DOCS / "results.md"
 CORPORA = {
     "conll2003": "CoNLL-2003",
+    "conll2003_20_documents": "20 documents of it",
     "wnut17": "WNUT17",
     "ncbi_disease": "NCBI disease",
     "crossner_ai": "CrossNER ai",
@@ -22,6 +23,9 @@ NAMES = {
     "accurate+news": "`accurate`, with extra news",
     "accurate+news+social": "`accurate`, with extra news and social text",
     "fast+news": "`fast`, with extra news",
+    "train": "`spacy crfae train`",
+    "train+distill": "`spacy crfae train --distill`",
+    "train+refit": "`spacy crfae train --refit`",
     "ner_accuracy": "spaCy's `ner`, accuracy config",
     "ner_efficiency": "spaCy's `ner`, efficiency config",
 }
@@ -36,16 +40,20 @@ def rows(corpus: str, records: list[RunRecord]) -> str:
     """Write a row for each variant, with the mean of its seeds, from the worst to the best."""
     by_variant = defaultdict(list)
     for record in records:
-        by_variant[record.variant].append(record)
+        by_variant[record.variant, _mark(record)].append(record)
     ranked = sorted(by_variant.values(), key=lambda runs: statistics.mean(r.test_f for r in runs))
     return "".join(f"| {' | '.join([corpus, *_cells(runs)])} |\n" for runs in ranked)
+
+
+def _mark(record: RunRecord) -> str:
+    return " †" if record.details.get("has_earlier_recipe") else ""
 
 
 def _cells(runs: list[RunRecord]) -> list[str]:
     variant, scores = runs[0].variant, [run.test_f for run in runs]
     deviation = f" ± {100 * statistics.stdev(scores):.2f}" if len(runs) > 1 else ""
     return [
-        NAMES.get(variant, f"`{variant}`"),
+        NAMES.get(variant, f"`{variant}`") + _mark(runs[0]),
         str(len(runs)),
         _mean([run.dev_f for run in runs]),
         _mean(scores) + deviation,
@@ -61,7 +69,8 @@ def _mean(values: Iterable[float | None], scale: int = 100, digits: int = 2) -> 
 
 
 def updated_page() -> str:
-    corpora = dict.fromkeys([*CORPORA, *sorted(path.name for path in RESULTS.iterdir())])
+    others = {path.name for path in RESULTS.iterdir()} - {"studies"}
+    corpora = dict.fromkeys([*CORPORA, *sorted(others)])
     table = "".join(rows(CORPORA.get(name, name), read_records(RESULTS / name)) for name in corpora)
     return _TABLE.sub(lambda _: HEADER + table, PAGE.read_text(encoding="utf-8"))
 

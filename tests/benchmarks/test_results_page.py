@@ -2,9 +2,9 @@ from benchmarks.results_page import HEADER, PAGE, rows, updated_page
 from spacy_crfae.workflow.record import RunRecord
 
 
-def record(variant, test_f, minutes=None):
+def record(variant, test_f, minutes=None, **details):
     scores = {"dev_f": 0.5, "test_f": test_f, "test_surface_f": 0.25}
-    return RunRecord(variant=variant, seed=0, **scores, details={"minutes": minutes})
+    return RunRecord(variant=variant, seed=0, **scores, details={"minutes": minutes, **details})
 
 
 def test_seeds_are_averaged_and_missing_values_are_left_out():
@@ -12,6 +12,14 @@ def test_seeds_are_averaged_and_missing_values_are_left_out():
     assert rows("mine", records).splitlines() == [
         "| mine | `crfae` | 1 | 50.00 | 60.00 | 25.00 |  |  |",
         "| mine | `sac` | 2 | 50.00 | 85.00 ± 7.07 | 25.00 |  | 3 |",
+    ]
+
+
+def test_runs_of_an_earlier_recipe_are_kept_apart():
+    records = [record("sac", 0.8, has_earlier_recipe=True), record("sac", 0.9)]
+    assert rows("mine", records).splitlines() == [
+        "| mine | `sac` † | 1 | 50.00 | 80.00 | 25.00 |  |  |",
+        "| mine | `sac` | 1 | 50.00 | 90.00 | 25.00 |  |  |",
     ]
 
 
