@@ -13,20 +13,21 @@ from spacy_crfae.evaluation.speed import speed_cells
 
 PAGE = DOCS / "speed.md"
 PLOT = PAGE.with_suffix(".svg")
+# The slower pipelines were timed in a run of their own, so only ratios can be compared.
+OTHERS = RESULTS / "studies" / "speed" / "others.json"
 # These folders under training/ have their records under another name.
 VARIANTS = {"accurate": "accurate+news"}
 NAMES = {"ner_accuracy": "ner, accuracy config", "ner_efficiency": "ner, efficiency config"}
 _TABLE = re.compile(r"^\| Pipeline .*\n(?:\|.*\n)+", re.MULTILINE)
 
 
-def pipelines() -> list[dict[str, Any]]:
-    """Return the benchmark's rows, each with its mean test F1 over the recorded seeds."""
-    records = read_records(RESULTS / "conll2003")
-    benchmark: Any = srsly.read_json(RESULTS / "speed.json")
-    rows = []
+def pipelines(record: Path = RESULTS / "speed.json") -> list[dict[str, Any]]:
+    """Return a benchmark's rows, each with its mean test F1 over the recorded seeds."""
+    runs, rows = read_records(RESULTS / "conll2003"), []
+    benchmark: Any = srsly.read_json(record)
     for row in benchmark["pipelines"]:
         name = Path(row["name"]).parent.name or row["name"]
-        scores = [run.test_f for run in records if run.variant == VARIANTS.get(name, name)]
+        scores = [run.test_f for run in runs if run.variant == VARIANTS.get(name, name)]
         mean = statistics.mean(scores) if scores else None
         rows.append({**row, "name": NAMES.get(name, name), "ents_f": mean})
     return rows
@@ -42,17 +43,19 @@ def updated_page() -> str:
 def draw() -> str:
     reference, *rows = pipelines()
     with plots.axes(8, 4.8) as plot:
-        plot.axvline(reference["words_per_second"], **plots.GUIDE)
-        foot = reference["words_per_second"], 0.02
-        plot.annotate(f" {reference['name']}'s ner", foot, xycoords=("data", "axes fraction"))
-        for row in rows:
+        plot.axvline(1, **plots.GUIDE)
+        plot.annotate(f" {reference['name']}'s ner", (1, 0.02), xycoords=("data", "axes fraction"))
+        for row in rows + pipelines(OTHERS):
             if row["ents_f"] is not None:
-                point, kind = (row["words_per_second"], 100 * row["ents_f"]), row["is_rival"]
+                point, kind = (row["ratio"], 100 * row["ents_f"]), row["is_rival"]
                 plot.plot(*point, "os"[kind], color=plots.COLOURS[kind])
                 plot.annotate(row["name"], point, xytext=(6, -3), textcoords="offset points")
-        plot.set(xscale="log", xlabel="Words a second: whole pipeline, one thread, cold cache")
+        plot.set(
+            xscale="log",
+            xlabel="Times as many words a second: whole pipeline, one thread, cold cache",
+        )
         plot.set(ylabel="Test F1 on CoNLL-2003")
-        plot.xaxis.set_major_formatter("{x:,.0f}")
+        plot.xaxis.set_major_formatter("{x:g}")
         plot.margins(0.12)
         return plots.svg(plot)
 
