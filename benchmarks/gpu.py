@@ -5,7 +5,9 @@ same code on the CPU.
 """
 
 import time
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import spacy
 import torch
@@ -19,10 +21,25 @@ from spacy_crfae.corpus.reading import read_docs
 from spacy_crfae.evaluation.loading import use_gpu
 
 
-def measure(config: Config, data: Path, folder: Path, gpu_id: int) -> tuple[float, float, float]:
-    """Return the seconds of training, test F1, and words a second."""
+@dataclass(frozen=True)
+class Measured:
+    curve: list[dict[str, Any]]
+    training_seconds: float
+    test_f: float
+    words_per_second: float
+
+    def time_to(self, dev_f1: float) -> str:
+        """Take the share of the steps for the share of the time, set-up included."""
+        for point in self.curve:
+            if 100 * point["dev_f"] >= dev_f1:
+                seconds = self.training_seconds * point["step"] / max(self.curve[-1]["step"], 1)
+                return f"dev F1 reached {dev_f1:g} at step {point['step']:,}, near {seconds:,.0f} s"
+        return f"dev F1 never reached {dev_f1:g}"
+
+
+def measure(config: Config, data: Path, folder: Path, gpu_id: int) -> Measured:
     started = time.perf_counter()
-    train_with_curve(config, folder, gpu_id)
+    curve = train_with_curve(config, folder, gpu_id)
     training_seconds = time.perf_counter() - started
 
     nlp = spacy.load(folder / "model-best")
@@ -35,7 +52,7 @@ def measure(config: Config, data: Path, folder: Path, gpu_id: int) -> tuple[floa
     docs = list(nlp.pipe(example.predicted for example in test))
     rate = sum(map(len, docs)) / (time.perf_counter() - started)
     scores = get_ner_prf(list(map(Example, docs, (example.reference for example in test))))
-    return training_seconds, scores["ents_f"], rate
+    return Measured(curve, training_seconds, scores["ents_f"], rate)
 
 
 def main(
@@ -48,6 +65,7 @@ def main(
     rival: str = "accuracy",
     rival_steps: int | None = None,
     output: Path = Path("training/gpu"),
+    dev_f1: float = 94.0,
 ) -> None:
     """DATA is a folder such as corpus/conll2003. --rival is accuracy or efficiency."""
     use_gpu(gpu_id)
@@ -58,6 +76,11 @@ def main(
     configs = {preset: ours, "ner": theirs}
     results = {name: measure(one, data, output / name, gpu_id) for name, one in configs.items()}
     print(f"On {torch.cuda.get_device_name(gpu_id) if gpu_id >= 0 else 'the CPU'}:")
-    for name, (seconds, score, rate) in results.items():
-        tagging = f"{rate:,.0f} words/s, {rate / results['ner'][2]:.2f} times ner's"
-        print(f"{name}: trained in {seconds:,.0f} s to test F1 {100 * score:.2f}; {tagging}")
+    for name, one in results.items():
+        ratio = one.words_per_second / results["ner"].words_per_second
+        print(
+            f"{name}: trained in {one.training_seconds:,.0f} s to test F1 {100 * one.test_f:.2f}",
+            one.time_to(dev_f1),
+            f"{one.words_per_second:,.0f} words/s, {ratio:.2f} times ner's",
+            sep="; ",
+        )
