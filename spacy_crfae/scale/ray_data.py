@@ -13,6 +13,7 @@ from spacy_crfae.errors import InputError
 
 # Ray Data would go on for ever with a task that always kills its actor.
 MAX_ATTEMPTS = 3
+_MANY_TASKS_EACH = 3
 _CONNECT_SECONDS = 10
 _QUIET = logging.ERROR
 _DASHBOARD_STARTER = "ray._private.node.Node.start_api_server"
@@ -64,13 +65,15 @@ def run_on_ray(
         if (available := int(ray.cluster_resources().get(kind, 0))) < (actors or 1):
             raise InputError(f"Each worker needs a {kind}, and this Ray cluster has {available}.")
         attempts = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(_Attempts).remote()
+        size = min(actors or available, len(tasks))
+        # With its next task queued, an actor never waits for the scheduler. With few tasks, the
+        # first actor to start would take those of the others.
+        in_flight = 2 if len(tasks) >= _MANY_TASKS_EACH * size else 1
         rows = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map(
             _Actor,
             # The worker may hold a whole pipeline, so it goes through the object store.
             fn_constructor_args=[[ray.put(worker)], attempts],
-            compute=ray.data.ActorPoolStrategy(
-                size=min(actors or available, len(tasks)), max_tasks_in_flight_per_actor=1
-            ),
+            compute=ray.data.ActorPoolStrategy(size=size, max_tasks_in_flight_per_actor=in_flight),
             num_cpus=1,
             num_gpus=int(on_gpus),
         )
