@@ -17,5 +17,6 @@ def test_the_slim_distribution_lacks_only_the_heavy_libraries():
         }
 
     assert (slim["Name"], slim.get_payload()) == ("spacy-crfae-slim", full.get_payload())
-    assert needs(full) - needs(slim) == {"torch", "scipy", "seqeval", "matplotlib"}
+    heavy = {"torch", "scikit-learn", "scipy", "seqeval", "matplotlib"}
+    assert needs(full) - needs(slim) == heavy
     assert needs(slim, "transformers") == needs(slim) < needs(slim, "parquet")
