@@ -48,12 +48,14 @@ def check_arm(folder: Path) -> None:
 def check_windows(folder: Path) -> None:
     set_up(folder, "win-64", "win_amd64")
     # MSVC does not run here. Clang can pose as it, which checks that branch of the headers.
-    posing = "-target x86_64-pc-windows-msvc -U__clang__ -march=skylake-avx512 -ffreestanding"
+    posing = "-target x86_64-pc-windows-msvc -U__clang__ -march=cascadelake -ffreestanding"
     (folder / "string.h").write_text(
         "#include <stddef.h>\nvoid *memcpy(void *, const void *, size_t), *memset(void *, int, "
         "size_t);\nint memcmp(const void *, const void *, size_t);\n"
     )
-    (folder / "math.h").write_text("#define INFINITY 1e39f\n#define NAN 0.0f\nfloat logf(float);\n")
+    (folder / "math.h").write_text(
+        "#define INFINITY 1e38f\n#define NAN 0.0f\nfloat logf(float), sqrtf(float);\n"
+    )
     strict = "-std=c99 -pedantic-errors -Wno-language-extension-token -Werror=vla -fsyntax-only"
     run(folder, f"clang {posing} {strict} -isystem . -x c {KERNELS}/kernels.h")
     for stand_in in ("string.h", "math.h"):
