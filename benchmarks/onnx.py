@@ -1,6 +1,6 @@
 """Run a pipeline's network in ONNX Runtime, in float32 and int8, beside our kernels.
 
-It needs `onnx` and `onnxruntime`, an idle machine, and a model with no SAC or tok2vec. Ours is
+It needs the `test` extra, an idle machine, and a model with no SAC or tok2vec. Ours is
 timed from a cold cache, and looks up vectors, reads characters and pools. ONNX Runtime is handed
 the embedded tokens, sorted and padded at its best batch size, and does only the LSTM and the
 products after it. "Product" and "recurrence" are those two kernels alone.
