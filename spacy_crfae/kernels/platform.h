@@ -47,15 +47,18 @@ USING("xsave") static int best_instruction_set(void) {
 }
 
 /* Asking takes microseconds in a virtual machine, so the answer is kept. */
-static int has_vnni(void) {
-    static int answer = -1;
-    if (answer < 0) {
-        int extended[4];
-        ask_processor(7, extended);
-        answer = (extended[2] & 1 << 11) && (extended[1] & 1 << 30); /* and AVX-512 for bytes */
+static const int *extended_features(void) {
+    static int answer[4], is_known;
+    if (!is_known) {
+        ask_processor(7, answer);
+        is_known = 1;
     }
     return answer;
 }
+
+static int has_avx512_bytes(void) { return extended_features()[1] >> 30 & 1; }
+
+static int has_vnni(void) { return extended_features()[2] >> 11 & 1; }
 
 static int is_amd(void) {
     int vendor[4];

@@ -7,10 +7,10 @@
  * weights for each column. Last comes a row for each block of the depth, with where a column's two
  * 16-bit sums start.
  *
- * AVX2 is twice as fast if it sums a block in 16 bits. One such sum takes the first two of every
- * four products, and another the last two. Weights have 7 bits, and the values of either factor
- * that meet in a sum have a bounded norm, so by Cauchy-Schwarz it cannot overflow. Every
- * instruction set therefore gives the very same integers. */
+ * Without VNNI, x86 is twice as fast if it sums a block in 16 bits. One such sum takes the first
+ * two of every four products, and another the last two. Weights have 7 bits, and the values of
+ * either factor that meet in a sum have a bounded norm, so by Cauchy-Schwarz it cannot overflow.
+ * Every instruction set therefore gives the very same integers. */
 
 #define STRIP_HEADER 2
 /* Rounding adds at most 3 to it and to the weights' norm in packing.py, and 218 * 150 < 2^15. */
@@ -43,6 +43,26 @@ static int64_t quantised_scratch(int64_t depth) { return GROUP * (quads(depth) +
                                        _mm256_set1_ps(scale)))
 #include "quantised_routines.h"
 
+#define STORE_16_SCALED(to, sum, scales, scale)                                         \
+    _mm512_storeu_ps(to, _mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(sum), _mm512_loadu_ps(scales)), \
+                                       _mm512_set1_ps(scale)))
+
+/* Where there is AVX-512 but no VNNI, AVX2's bytes would be no faster than floats. */
+#define NAMED(name) name##_avx512
+#define TARGET USING("avx512bw,avx512f,avx2,fma")
+#define INTS __m512i
+#define LANES 16
+#define ROWS 6
+#define NORM largest_norm_avx2
+#define OFFSET 128
+#define FIRST_SUM(offsets) _mm512_setzero_si512()
+#define LOAD_INTS(from) _mm512_loadu_si512((const void *)(from))
+#define ALL_INTS _mm512_set1_epi32
+#define DOT(sum, bytes, weights) _mm512_add_epi16(sum, _mm512_maddubs_epi16(bytes, weights))
+#define WIDEN(sum, narrow) _mm512_add_epi32(sum, _mm512_madd_epi16(narrow, _mm512_set1_epi16(1)))
+#define STORE_SCALED STORE_16_SCALED
+#include "quantised_routines.h"
+
 #define NAMED(name) name##_vnni
 #define TARGET USING("avx512vnni,avx512bw,avx512f,avx2,fma")
 #define INTS __m512i
@@ -54,13 +74,12 @@ static int64_t quantised_scratch(int64_t depth) { return GROUP * (quads(depth) +
 #define LOAD_INTS(from) _mm512_loadu_si512((const void *)(from))
 #define ALL_INTS _mm512_set1_epi32
 #define DOT _mm512_dpbusd_epi32
-#define STORE_SCALED(to, sum, scales, scale)                                            \
-    _mm512_storeu_ps(to, _mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(sum), _mm512_loadu_ps(scales)), \
-                                       _mm512_set1_ps(scale)))
+#define STORE_SCALED STORE_16_SCALED
 #include "quantised_routines.h"
 
 static Product quantised_product(int instructions) {
-    if (instructions == 2 && has_vnni()) return multiply_bytes_vnni;
+    if (instructions == 2 && has_avx512_bytes())
+        return has_vnni() ? multiply_bytes_vnni : multiply_bytes_avx512;
     return instructions ? multiply_bytes_avx2 : NULL;
 }
 
