@@ -8,12 +8,18 @@ import torch
 from thinc.api import Optimizer
 from torch import Tensor
 
+# The momentum of a rare word's vector decays into subnormal floats, and rounding keeps it there.
+# Intel processors take eight times as long over those, so it is dropped well before.
+_NEGLIGIBLE_MOMENTUM = 1e-25
+_STEPS_BETWEEN_DROPS = 100
+
 
 class Stepper:
     """A torch optimiser for some parameters, which follows one Thinc optimiser's settings."""
 
     def __init__(self, parameters: list[Tensor], settings: Optimizer) -> None:
         self.parameters, self.settings = parameters, settings
+        self._steps = 0
         self.optimizer: torch.optim.Optimizer
         if settings.use_radam:
             self.optimizer = torch.optim.RAdam(parameters)
@@ -47,9 +53,17 @@ class Stepper:
         )
         self.optimizer.step()
         self.optimizer.zero_grad()
+        if self._steps % _STEPS_BETWEEN_DROPS == 0:
+            self._drop_negligible_momentum()
+        self._steps += 1
         # An evaluation may come before the next loss, and would find nothing good to save.
         if not _norm(self.parameters) < torch.inf:
             raise FloatingPointError("a step made the weights overflow")
+
+    def _drop_negligible_momentum(self) -> None:
+        for state in self.optimizer.state.values():
+            if (momentum := state.get("exp_avg", state.get("momentum_buffer"))) is not None:
+                momentum.masked_fill_(momentum.abs() < _NEGLIGIBLE_MOMENTUM, 0.0)
 
 
 def _norm(tensors: list[Tensor]) -> float:

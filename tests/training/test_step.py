@@ -70,3 +70,20 @@ def test_one_tensor_moves_as_thincs_own_layers_would(make_optimizer):
             optimizer.step_schedules()
     # Thinc decays the weights after the step, and torch before.
     assert_close(parameter.detach(), torch.tensor(expected), atol=3e-4, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "name"),
+    [(create_sgd(learn_rate=0.1), "momentum_buffer"), (Adam(0.1), "exp_avg")],
+    ids=["momentum", "Adam"],
+)
+def test_an_unused_weights_momentum_ends_at_zero_and_is_never_subnormal(optimizer, name):
+    parameter = torch.ones(2, requires_grad=True)
+    stepper, idle = Stepper([parameter], optimizer), []
+    for step in range(1000):
+        parameter.grad = torch.tensor([float(step == 0), 1e-6])
+        stepper.step(gradient_scale=1.0, rate_scale=1.0)
+        unused, used = stepper.optimizer.state[parameter][name].tolist()
+        idle.append(unused)
+    assert idle[-1] == 0 < used
+    assert min(filter(None, idle)) > torch.finfo(torch.float32).tiny
