@@ -8,11 +8,14 @@ it keeps that config's own vectors instead, which is how its speed must be measu
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import spacy
+import typer
 from spacy.vectors import BaseVectors
 from spacy.vocab import Vocab
+from thinc.api import NumpyOps, set_current_ops
 
 from benchmarks._results import record_run
 from benchmarks._training import stock_config, train_with_curve
@@ -51,14 +54,18 @@ def main(
     optimize: str = "accuracy",
     max_steps: int = 20_000,
     stock: bool = False,
+    seed: int = 0,
+    name: Annotated[str | None, typer.Option(help="The record's, if not ner_OPTIMIZE.")] = None,
 ) -> None:
     started = time.monotonic()
-    data, output = Path("corpus", corpus), Path("training", corpus, f"ner_{optimize}")
+    data, output = Path("corpus", corpus), Path("training", corpus, name or f"ner_{optimize}")
     config = stock_config(data, lang, optimize)
     if not stock:
+        # NumPy's products are up to three times as fast as those of Thinc's own BLIS.
+        set_current_ops(NumpyOps(use_blis=False))
         config["paths"]["vectors"] = None
         config["nlp"]["vectors"] = {"@vectors": "table_vectors", "path": str(vectors.resolve())}
         config["components"]["tok2vec"]["model"]["embed"]["include_static_vectors"] = True
-    config["training"]["max_steps"] = max_steps
+    config["system"]["seed"], config["training"]["max_steps"] = seed, max_steps
     train_with_curve(config, output)
-    record_run(output, corpus, output.name, seed=0, started=started, stock=stock)
+    record_run(output, corpus, output.name, seed=seed, started=started, stock=stock)

@@ -31,6 +31,7 @@ NAMES = {
     "train+refit": "`train`, with `--refit`",
     "train+vectors": "`train`, with the large vectors",
     "ner_accuracy": "spaCy's `ner`, accuracy config",
+    "ner_accuracy+vectors": "spaCy's `ner`, accuracy config, with the large vectors",
     "ner_efficiency": "spaCy's `ner`, efficiency config",
 }
 HEADER = (
