@@ -14,6 +14,14 @@ typedef struct {
 #if defined(IS_X86)
 #define WIDE USING("avx512f,avx2,fma")
 
+/* to[4, 4] = the transpose of from[4, 4] */
+WIDE INLINE void transpose_block(const float *from, int64_t from_stride, float *to, int to_stride) {
+    __m128 rows[4];
+    UNROLL for (int i = 0; i < 4; i++) rows[i] = _mm_loadu_ps(from + i * from_stride);
+    _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
+    UNROLL for (int i = 0; i < 4; i++) _mm_storeu_ps(to + i * to_stride, rows[i]);
+}
+
 /* packed[depth, size] = `count` rows or columns from `first`, then zeros. */
 WIDE INLINE void pack(const int size, Factor from, int64_t first, int64_t count, int64_t depth,
                       float *packed) {
@@ -22,10 +30,17 @@ WIDE INLINE void pack(const int size, Factor from, int64_t first, int64_t count,
     if (from.across == 1 && count == size)
         for (int64_t k = 0; k < depth; k++)
             memcpy(packed + k * size, data + k * from.along, sizeof(float) * size);
-    else
+    else {
+        /* With few rows, transposing the weights one by one would take as long as the product. */
+        const int64_t rows = from.along == 1 ? count / 4 * 4 : 0, steps = depth / 4 * 4;
+        for (int64_t i = 0; i < rows; i += 4)
+            for (int64_t k = 0; k < steps; k += 4)
+                transpose_block(data + i * from.across + k, from.across, packed + k * size + i,
+                                size);
         for (int64_t i = 0; i < count; i++)
-            for (int64_t k = 0; k < depth; k++)
+            for (int64_t k = i < rows ? steps : 0; k < depth; k++)
                 packed[k * size + i] = data[i * from.across + k * from.along];
+    }
 }
 
 WIDE static inline void add_tile(const float *left, const float *right, int64_t depth,

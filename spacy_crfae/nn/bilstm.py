@@ -123,7 +123,17 @@ def _recur(
     backward: bool,
 ) -> None:
     compiled = kernels.compiled()
-    padded = nn.functional.pad(weights, (0, -weights.shape[-1] % compiled.PANEL_WIDTH))
-    panels = padded.unflatten(-1, (-1, compiled.PANEL_WIDTH)).transpose(-3, -2).contiguous()
+    panels = _in_panels(weights, compiled.PANEL_WIDTH)
     arrays = (tensor.detach().numpy() for tensor in (gates, cells, states, panels))
     compiled.recur(*arrays, lengths, backward=backward)
+
+
+def _in_panels(weights: Tensor, width: int) -> Tensor:
+    """[2, depth, columns] -> [2, strips, depth, width] in one copy, with zeros to fill the last"""
+    _, depth, columns = weights.shape
+    n_full, left_over = divmod(columns, width)
+    panels = weights.new_empty(2, n_full + bool(left_over), depth, width)
+    full, rest = weights.split([n_full * width, left_over], dim=2)
+    panels[:, :n_full] = full.unflatten(2, (n_full, width)).transpose(1, 2)
+    panels[:, n_full:] = nn.functional.pad(rest, (0, width - left_over))[:, None]
+    return panels

@@ -5,6 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
+from spacy_crfae.nn.dropout import drop_elements
 from spacy_crfae.nn.linear import Linear
 
 _WINDOW = 3
@@ -24,7 +25,7 @@ class CharCNN(nn.Module):
     def forward(self, characters: Tensor, *, dropout: float) -> Tensor:
         """[words, longest word], 0 past a word's end -> [words, filters]"""
         embedded = self.embed(nn.functional.pad(characters, (1, 1)))
-        embedded = torch.dropout(embedded, dropout, train=dropout > 0)
+        embedded = drop_elements(embedded, dropout)
         longest = characters.shape[1]
         windows = torch.cat([embedded[:, i : i + longest] for i in range(_WINDOW)], dim=2)
         padding = torch.where(characters == 0, -torch.inf, 0.0)[:, :, None]

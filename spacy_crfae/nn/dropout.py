@@ -7,6 +7,8 @@ from torch import Tensor
 
 from spacy_crfae.nn.device_batch import Sequences
 
+_LEVELS = 2**16
+
 
 @dataclass(frozen=True, kw_only=True)
 class Dropout:
@@ -19,7 +21,18 @@ class Dropout:
     def __call__(self, values: Tensor) -> Tensor:
         """[tokens, width] -> the same"""
         if not (self.rate and self.locked):
-            return torch.dropout(values, self.rate, train=self.rate > 0)
+            return drop_elements(values, self.rate)
         ones = values.new_ones(len(self.sequences.lengths), values.shape[1])
         masks = torch.dropout(ones, self.rate, train=True)
         return values * masks.index_select(0, self.sequences.owner)
+
+
+def drop_elements(values: Tensor, rate: float) -> Tensor:
+    """A mask for each element. Drawing 16 bits for each is far quicker than torch's CPU dropout."""
+    n_dropped = round(rate * _LEVELS)
+    if not (values.is_cpu and 0 < n_dropped < _LEVELS):
+        return torch.dropout(values, rate, train=rate > 0)
+    bits = torch.empty(-(-values.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+    draws = bits.view(torch.int16)[: values.numel()].view(values.shape)
+    is_kept = draws >= n_dropped - _LEVELS // 2
+    return values * is_kept.to(values.dtype).mul_(_LEVELS / (_LEVELS - n_dropped))

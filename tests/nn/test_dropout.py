@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from spacy_crfae.nn.dropout import Dropout
+from spacy_crfae.nn.dropout import Dropout, drop_elements
 
 from .support import make_sequences
 
@@ -21,3 +21,16 @@ def test_a_locked_mask_is_shared_within_a_sequence_only(locked, n_masks):
 def test_a_rate_of_zero_changes_nothing(locked):
     values = torch.randn(5, 8)
     assert torch.equal(Dropout(rate=0.0, locked=locked, sequences=SEQUENCES)(values), values)
+
+
+@pytest.mark.parametrize("rate", [1e-9, 0.1, 0.5, 0.9, 1.0])
+def test_elements_are_dropped_as_often_and_scaled_as_by_torch(rate):
+    torch.manual_seed(0)
+    values = torch.ones(333, 301, requires_grad=True)
+    found, expected = drop_elements(values, rate), torch.dropout(values, rate, train=True)
+    assert found.max().item() == pytest.approx(expected.max().item(), rel=1e-3)
+    for offset in range(4):  # four elements share one draw
+        share = (found.flatten()[offset::4] == 0).float().mean()
+        assert share == pytest.approx(rate, abs=0.01)
+    found.sum().backward()
+    assert torch.equal(values.grad, found)
