@@ -1,10 +1,12 @@
 """A variant's training config, put together from the presets' parts."""
 
 import functools
+import inspect
 import operator
 from dataclasses import dataclass, field
 from typing import Any
 
+from spacy import registry
 from thinc.api import Config
 
 from spacy_crfae.corpus.report import Counts
@@ -12,6 +14,7 @@ from spacy_crfae.errors import InputError
 from spacy_crfae.experiments.plans import EVERY_FEATURE, WU, XIAO, Variant
 from spacy_crfae.workflow.presets import fit_to_corpus, load_preset
 
+_MODEL = "components.crfae_ner.model."
 # The presets have these, and neither paper does. Finished runs are known by a hash without them.
 _LEFT_OUT = (
     "paths.raw_text",
@@ -69,8 +72,21 @@ def make_config(variant: Variant, recipe: Recipe, size: Counts) -> Config:
     _source_components(config, features, lang)
     fit_to_corpus(config, size, steps=recipe.steps)
     for name, value in recipe.overrides.items():
-        override(config, name, value)
+        override(config, _in_its_architecture(config, name), value)
     return config
+
+
+def _in_its_architecture(config: Config, name: str) -> str:
+    """Follow `base` down to the architecture that takes a setting, whose depth varies."""
+    if not name.startswith(_MODEL):
+        return name
+    setting, model, prefix = name.removeprefix(_MODEL), _model(config), _MODEL
+    while "base" in model:
+        build = registry.architectures.get(model["@architectures"])
+        if setting.split(".")[0] in (*model, *inspect.signature(build).parameters):
+            break
+        model, prefix = model["base"], f"{prefix}base."
+    return prefix + setting
 
 
 def _features(variant: Variant, features: dict[str, Any]) -> dict[str, Any]:

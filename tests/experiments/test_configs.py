@@ -137,3 +137,21 @@ def test_the_committed_records_are_still_recognised_by_their_configs():
         variant = replace(VARIANTS[record.variant], share=1)
         run = Run.prepare(variant, record.seed, Recipe(), data(train=words), 1)
         assert run.config_hash == record.config_hash
+
+
+@pytest.mark.parametrize(
+    ("variant", "setting", "place"),
+    [
+        (plans.BASELINE, "width", "width"),
+        (plans.CRFAE, "width", "base.width"),
+        (plans.CRFAE, "fine_tune_vectors", "base.fine_tune_vectors"),
+        (plans.BOTH, "width", "base.base.width"),
+        (plans.BOTH, "base.base.width", "base.base.width"),
+        (plans.BOTH, "features.shape.weight", "base.features.shape.weight"),
+        (plans.BOTH, "weight", "weight"),
+    ],
+)
+def test_a_setting_of_the_model_reaches_the_architecture_that_takes_it(variant, setting, place):
+    recipe = Recipe(overrides={f"components.crfae_ner.model.{setting}": 7})
+    plain, changed = (flat(make_config(variant, one, SIZE)) for one in (Recipe(), recipe))
+    assert changed == plain | {("components", "crfae_ner", "model", *place.split(".")): 7}
