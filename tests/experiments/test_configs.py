@@ -127,15 +127,30 @@ def test_a_run_is_claimed_by_one_holder_at_a_time(tmp_path):
         assert later
 
 
+def with_network(**settings):
+    return Recipe(overrides={f"components.crfae_ner.model.{k}": v for k, v in settings.items()})
+
+
+RECIPES = {
+    "conll2003-wu2018": Recipe(paper=plans.WU),
+    "conll2003-xiao2019": Recipe(paper=plans.XIAO, steps=28120),
+    "conll2003-tuned-vectors": with_network(fine_tune_vectors=True, word_dropout=0.0),
+    "conll2003-no-pooling": with_network(recase=False, pooling_width=0),
+}
+
+
 def test_the_committed_records_are_still_recognised_by_their_configs():
     folder = Path(__file__).parents[2] / "results" / "experiments"
-    records = {one.variant: one for one in map(RunRecord.read, folder.glob("*/records/*.json"))}
-    assert len(records) >= 14
-    for record in records.values():
+    records = {}
+    for path in sorted(folder.glob("*/records/*.json")):
+        record, study = RunRecord.read(path), path.parents[1].name
+        records[study if study in RECIPES else None, record.variant] = record
+    assert len(records) >= 21
+    for (study, _), record in records.items():
         words = [Doc(Vocab(), ["w"] * 1000)] * (record.train_words // 1000)
         words.append(Doc(Vocab(), ["w"] * (record.train_words % 1000)))
         variant = replace(VARIANTS[record.variant], share=1)
-        run = Run.prepare(variant, record.seed, Recipe(), data(train=words), 1)
+        run = Run.prepare(variant, record.seed, RECIPES.get(study, Recipe()), data(train=words), 1)
         assert run.config_hash == record.config_hash
 
 
@@ -152,6 +167,6 @@ def test_the_committed_records_are_still_recognised_by_their_configs():
     ],
 )
 def test_a_setting_of_the_model_reaches_the_architecture_that_takes_it(variant, setting, place):
-    recipe = Recipe(overrides={f"components.crfae_ner.model.{setting}": 7})
+    recipe = with_network(**{setting: 7})
     plain, changed = (flat(make_config(variant, one, SIZE)) for one in (Recipe(), recipe))
     assert changed == plain | {("components", "crfae_ner", "model", *place.split(".")): 7}
