@@ -131,6 +131,7 @@ def with_network(**settings):
     return Recipe(overrides={f"components.crfae_ner.model.{k}": v for k, v in settings.items()})
 
 
+CONLL_SENTENCES = 14_041
 RECIPES = {
     "conll2003-wu2018": Recipe(paper=plans.WU),
     "conll2003-xiao2019": Recipe(paper=plans.XIAO, steps=28120),
@@ -147,10 +148,14 @@ def test_the_committed_records_are_still_recognised_by_their_configs():
         records[study if study in RECIPES else None, record.variant] = record
     assert len(records) >= 21
     for (study, _), record in records.items():
-        words = [Doc(Vocab(), ["w"] * 1000)] * (record.train_words // 1000)
-        words.append(Doc(Vocab(), ["w"] * (record.train_words % 1000)))
+        recipe = RECIPES.get(study, Recipe())
+        if recipe.paper:  # which counts sentences, not words
+            train = [Doc(Vocab(), ["w"])] * CONLL_SENTENCES
+        else:
+            train = [Doc(Vocab(), ["w"] * 1000)] * (record.train_words // 1000)
+            train.append(Doc(Vocab(), ["w"] * (record.train_words % 1000)))
         variant = replace(VARIANTS[record.variant], share=1)
-        run = Run.prepare(variant, record.seed, RECIPES.get(study, Recipe()), data(train=words), 1)
+        run = Run.prepare(variant, record.seed, recipe, data(train=train), 1)
         assert run.config_hash == record.config_hash
 
 
