@@ -1,6 +1,7 @@
 """The Thinc layer, which holds the weights, the fitted tables and any tok2vec layer."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -52,11 +53,14 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[np.ndar
     return np.split(scores.chains[0], tokens.visible_bounds[1:-1]), lambda _: None
 
 
-def contextual_vectors(model: Model, tokens: Tokens, *, is_train: bool) -> tuple[Any, Callable]:
+def contextual_vectors(
+    model: Model, tokens: Tokens, *, is_train: bool, mixed: bool = False
+) -> tuple[Any, Callable]:
     """Any tok2vec layer's rows for the visible tokens, and a callback for their gradient."""
     if not model.layers:
         return None, lambda _: None
-    rows_by_doc, backprop_tok2vec = model.layers[0](tokens.docs, is_train)
+    with _encoder_precision(model.layers[0], mixed=mixed):
+        rows_by_doc, backprop_tok2vec = model.layers[0](tokens.docs, is_train)
     xp = model.ops.xp
     rows = xp.concatenate([rows for rows in rows_by_doc if len(rows)])
 
@@ -81,6 +85,15 @@ def get_shim(model: Model) -> NetworkShim:
     if not (model.shims and isinstance(shim := model.shims[0], NetworkShim)):
         raise ValueError(f"Expected one of the spacy-crfae architectures; got '{model.name}'.")
     return shim
+
+
+def _encoder_precision(tok2vec: Model, *, mixed: bool) -> AbstractContextManager:
+    # Any other tok2vec layer must work without torch.
+    if not (mixed and "fine_tune" in tok2vec.attrs):
+        return nullcontext()
+    from spacy_crfae.nn.precision import cpu_bfloat16
+
+    return cpu_bfloat16()
 
 
 def get_extractor(model: Model) -> Extractor:

@@ -56,6 +56,7 @@ def _is_kernel_faster(left: Tensor) -> bool:
         and compiled.IS_AMD
         and left.is_cpu
         and left.dtype == torch.float32
+        and not torch.is_autocast_enabled("cpu")
         and len(left) >= _MIN_ROWS
         and torch.get_num_threads() <= _MAX_THREADS
     )

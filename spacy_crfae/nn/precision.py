@@ -13,7 +13,7 @@ _AMPERE = 8
 
 @contextmanager
 def gpu_precision(device: torch.device | str, *, mixed: bool) -> Iterator[None]:
-    """bfloat16 has the range of float32, so the loss needs no scaling. A CPU ignores `mixed`."""
+    """bfloat16 has the range of float32, so the loss needs no scaling."""
     if torch.device(device).type != "cuda":
         yield
         return
@@ -26,6 +26,11 @@ def gpu_precision(device: torch.device | str, *, mixed: bool) -> Iterator[None]:
     products = torch.autocast("cuda", torch.bfloat16) if mixed else nullcontext()
     with lstm_precision(device, mixed=mixed), products:
         yield
+
+
+def cpu_bfloat16() -> AbstractContextManager:
+    """For an encoder's large products. A CPU that would only emulate them stays in float32."""
+    return torch.autocast("cpu", torch.bfloat16) if _has_bfloat16() else nullcontext()
 
 
 @contextmanager
@@ -52,3 +57,8 @@ def single_precision(like: Tensor) -> AbstractContextManager:
     kind = like.device.type
     is_possible = torch.amp.is_autocast_available(kind)
     return torch.autocast(kind, enabled=False) if is_possible else nullcontext()
+
+
+def _has_bfloat16() -> bool:
+    # Older versions of torch have no public way to ask.
+    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))

@@ -28,7 +28,7 @@ class Scores:
 
 
 def score(prepared: Prepared, model: Model, *, mixed: bool = False, int8: bool = False) -> Scores:
-    """`mixed` lets a GPU use bfloat16, and `int8` lets a CPU use 8-bit integers."""
+    """`mixed` lets a GPU or an encoder use bfloat16, and `int8` lets a CPU use 8-bit integers."""
     shim, lexicon, tokens = get_shim(model), get_lexicon(model), prepared.tokens
     transitions, vocab = shim.weights.transitions[: len(prepared.masks)], tokens.docs[0].vocab
     lexicon.check_vectors(vocab)  # even if every word is cached
@@ -40,7 +40,7 @@ def score(prepared: Prepared, model: Model, *, mixed: bool = False, int8: bool =
     ]
     similarities = np.empty(len(tokens.visible), np.float32) if shim.settings.similarity else None
     with _precision(shim.device, mixed=mixed):
-        context, _ = contextual_vectors(model, tokens, is_train=False)
+        context, _ = contextual_vectors(model, tokens, is_train=False, mixed=mixed)
         for chunk in prepared.batch.chunks(1 if shim.device == "cpu" else _CHUNKS_FOR_A_GPU):
             found = scorer(chunk, partial(lexicon.look_up, vocab=vocab), context)
             places = chunk.sources[chunk.is_scored]

@@ -75,7 +75,7 @@ def backpropagate(
     look_up = partial(get_lexicon(model).look_up, vocab=tokens.docs[0].vocab)
     words = look_up(batch.words)
     with gpu_precision(device, mixed=mixed):
-        rows, backprop_context = contextual_vectors(model, tokens, is_train=True)
+        rows, backprop_context = contextual_vectors(model, tokens, is_train=True, mixed=mixed)
         context = None
         if rows is not None:
             context = xp2torch(rows).to(device).requires_grad_(not has_frozen_encoder(model))

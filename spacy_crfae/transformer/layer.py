@@ -103,9 +103,9 @@ def _recall_or_encode(model: Model, texts: list[list[str]]) -> Tensor:
         for key, rows in fresh.items():
             memory.keep(key, rows)
     device = _get_shim(model).parts.transformer.device
-    return torch.cat(
-        [fresh[key] if key in fresh else memory.vectors[key].to(device) for key in keys]
-    )
+    halves = (fresh[key] if key in fresh else memory.vectors[key].to(device) for key in keys)
+    # Under bfloat16's autocast, `cat` refuses float16.
+    return torch.cat([rows.float() for rows in halves])
 
 
 def _encode(model: Model, texts: list[list[str]]) -> Tensor:

@@ -6,12 +6,14 @@ import pytest
 import spacy
 import torch
 from spacy.tokens import Doc
+from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoConfig, AutoModel, BertModel, PreTrainedTokenizerFast
 
 from spacy_crfae.errors import InputError
+from spacy_crfae.nn import precision
 from spacy_crfae.pipeline.component import score_docs
 from spacy_crfae.transformer import layer
 from spacy_crfae.transformer.architecture import build_transformer
@@ -130,6 +132,39 @@ def test_only_fine_tuning_moves_the_encoder_and_at_its_own_rate(tiny_encoder, tm
     assert movement(fine_tune=False) == 0
     slow, fast = (movement(fine_tune=True, learn_rate_scale=scale) for scale in (0.1, 1.0))
     assert fast / slow == pytest.approx(10, rel=0.1)
+
+
+@pytest.mark.parametrize("fine_tune", [False, True])
+def test_mixed_precision_rounds_the_encoder_on_a_cpu_with_bfloat16(
+    tiny_encoder, fine_tune, monkeypatch
+):
+    nlp = spacy.blank("xx")
+    tok2vec = {"@architectures": "spacy-crfae.Transformer.v1", "name": tiny_encoder}
+    model = {
+        "@architectures": "spacy-crfae.BiLSTMCRF.v1",
+        "width": 8,
+        "tok2vec": {**tok2vec, "fine_tune": fine_tune},
+    }
+    component = nlp.add_pipe("crfae_ner", config={"model": model})
+    text = "Ida Berg met Tom Ng in Oslo and then in Lima and then in Rome"
+    examples = [Example.from_dict(nlp.make_doc(text), {"entities": [(0, 8, "PER")]})]
+    optimizer = nlp.initialize(lambda: examples)
+    encoder = component.model.get_ref("tok2vec").shims[0].parts.transformer
+    kinds = set()
+    encoder.encoder.layer[0].output.dense.register_forward_hook(lambda *io: kinds.add(io[2].dtype))
+
+    def scores(*, mixed, native):
+        monkeypatch.setattr(precision, "_has_bfloat16", lambda: native)
+        component.mixed_precision = mixed
+        return np.concatenate(score_docs(component, [nlp.make_doc(text)]).chains)
+
+    plain = scores(mixed=False, native=True)
+    np.testing.assert_array_equal(scores(mixed=True, native=False), plain)
+    assert kinds == {torch.float32}
+    kinds.clear()
+    np.testing.assert_allclose(scores(mixed=True, native=True), plain, atol=0.02)
+    assert nlp.update(examples, sgd=optimizer)["crfae_ner"] > 0
+    assert kinds == {torch.bfloat16}
 
 
 def test_bad_settings_name_their_cause(tiny_encoder, tmp_path):
