@@ -25,6 +25,8 @@ vars:
   # What a teacher labels for `accurate` or `fast`: "news", "social", "news+social", your own text,
   # or "none". "auto" is news for `accurate`, and none for `fast`.
   extra_text: "auto"
+  # The preset that labels it: "transformer" or "transformer_large".
+  teacher: "transformer"
   # For the experiments.
   seeds: ""
   share: ""
@@ -99,7 +101,7 @@ commands:
     script:
       - >-
         python scripts/gather_training_data.py ${vars.corpus} ${vars.config} "${vars.extra_text}"
-        --lang ${vars.lang} --gpu-id ${vars.gpu}
+        --teacher ${vars.teacher} --lang ${vars.lang} --gpu-id ${vars.gpu}
     deps:
       - "corpus/${vars.corpus}/train.spacy"
 

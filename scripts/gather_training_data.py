@@ -18,10 +18,21 @@ from spacy_crfae.workflow.job import TrainingJob
 from spacy_crfae.workflow.output import DEV, METRICS, MODEL, TRAIN
 from spacy_crfae.workflow.presets import PresetOptions, preset_text
 
+_TEACHERS = ("transformer", "transformer_large")
+
 
 @reporting_errors
-def main(corpus: str, preset: str, extra_text: str, lang: str = "en", gpu_id: int = -1) -> None:
+def main(
+    corpus: str,
+    preset: str,
+    extra_text: str,
+    lang: str = "en",
+    gpu_id: int = -1,
+    teacher: str = "transformer",
+) -> None:
     preset_text(preset)  # refuses a misspelt name before a folder is made for it
+    if teacher not in _TEACHERS:
+        raise InputError(f"The teacher must be {' or '.join(_TEACHERS)}, not '{teacher}'.")
     gold, target = Path("corpus", corpus, TRAIN), Path("training", corpus, preset, TRAIN)
     if not (sources := extra_sources(preset, extra_text)):
         with atomic_output(target) as draft:
@@ -30,13 +41,13 @@ def main(corpus: str, preset: str, extra_text: str, lang: str = "en", gpu_id: in
     if sources[0] in FILES and lang != "en":
         raise InputError("That text is English. Set --vars.extra_text to your own text, or none.")
     texts = [read_texts(fetch_text(name) if name in FILES else Path(name)) for name in sources]
-    folder = Path("training", corpus, "transformer")
+    folder = Path("training", corpus, teacher)
     is_trained = all((folder / name).exists() for name in (MODEL, METRICS, TRAIN))
     if not (is_trained and filecmp.cmp(folder / TRAIN, gold, shallow=False)):
-        train_teacher(gold, folder, lang, gpu_id)
-    teacher = load_pipeline(str(folder / MODEL), gpu_id=gpu_id)
-    docs = list(read_docs(gold, teacher))
-    write_docs(add_labelled_text(docs, teacher, texts, folder / "labelled"), target)
+        train_teacher(teacher, gold, folder, lang, gpu_id)
+    nlp = load_pipeline(str(folder / MODEL), gpu_id=gpu_id)
+    docs = list(read_docs(gold, nlp))
+    write_docs(add_labelled_text(docs, nlp, texts, folder / "labelled"), target)
 
 
 def extra_sources(preset: str, extra_text: str) -> list[str]:
@@ -49,12 +60,10 @@ def extra_sources(preset: str, extra_text: str) -> list[str]:
     return names if FILES.keys() >= set(names) else [extra_text]
 
 
-def train_teacher(gold: Path, folder: Path, lang: str, gpu_id: int) -> None:
+def train_teacher(preset: str, gold: Path, folder: Path, lang: str, gpu_id: int) -> None:
     nlp = blank_pipeline(lang)
     docs = list(read_docs(gold, nlp)), list(read_docs(gold.with_name(DEV), nlp))
-    config = PresetOptions("transformer", lang=lang, vectors="vectors/table.npz").config_for(
-        docs[0]
-    )
+    config = PresetOptions(preset, lang=lang, vectors="vectors/table.npz").config_for(docs[0])
     TrainingJob(config, folder, docs=docs, gpu_id=gpu_id, overwrite=True).run()
     # These very bytes tell a later run that the teacher still suits the corpus.
     (folder / TRAIN).write_bytes(gold.read_bytes())

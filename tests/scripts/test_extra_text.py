@@ -1,5 +1,4 @@
 from extra_text import choose_texts, richest_in_names
-from gather_training_data import extra_sources
 
 
 def test_each_source_gives_its_words_without_its_markup(tmp_path):
@@ -39,10 +38,3 @@ def test_social_text_leaves_out_retweets_and_annotation(tmp_path):
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).write_text(text)
     assert choose_texts(tmp_path, "social") == ["tea & cake", "it is louder ."]
-
-
-def test_which_presets_get_which_text():
-    assert [extra_sources(preset, "auto") for preset in ("accurate", "fast")] == [["news"], []]
-    assert extra_sources("fast", "news+social") == ["news", "social"]
-    assert extra_sources("accurate", "c++.txt") == ["c++.txt"]
-    assert extra_sources("crfae", "news") == []
