@@ -88,12 +88,10 @@ def get_shim(model: Model) -> NetworkShim:
 
 
 def _encoder_precision(tok2vec: Model, *, mixed: bool) -> AbstractContextManager:
-    # Any other tok2vec layer must work without torch.
-    if not (mixed and "fine_tune" in tok2vec.attrs):
-        return nullcontext()
-    from spacy_crfae.nn.precision import cpu_bfloat16
-
-    return cpu_bfloat16()
+    # Only our transformer's shim offers it. Any other tok2vec layer must work without torch.
+    if mixed and tok2vec.shims and hasattr(shim := tok2vec.shims[0], "cpu_bfloat16"):
+        return shim.cpu_bfloat16()
+    return nullcontext()
 
 
 def get_extractor(model: Model) -> Extractor:

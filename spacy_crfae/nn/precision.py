@@ -61,4 +61,5 @@ def single_precision(like: Tensor) -> AbstractContextManager:
 
 def _has_bfloat16() -> bool:
     # Older versions of torch have no public way to ask.
-    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
+    can_ask = hasattr(torch.cpu, "get_capabilities")
+    return can_ask and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -13,6 +13,7 @@ from transformers import AutoConfig
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.nn.linear import Linear
+from spacy_crfae.nn.precision import cpu_bfloat16
 from spacy_crfae.training.step import Stepper
 
 # Words are given one by one, and text that looks like a special token is only text.
@@ -20,6 +21,8 @@ _TOKENIZER_CONFIG = {"add_prefix_space": True, "split_special_tokens": True}
 
 
 class EncoderShim(HFShim):
+    cpu_bfloat16 = staticmethod(cpu_bfloat16)
+
     def __init__(self, learn_rate_scale: float) -> None:
         super().__init__(HFObjects(None, None, None), grad_scaler_config={})
         self.learn_rate_scale = learn_rate_scale
