@@ -28,6 +28,7 @@ from spacy_crfae.experiments.data import Data
 from spacy_crfae.features.casing import CASES, in_case
 from spacy_crfae.workflow.job import TrainingJob, calibrate_and_score
 from spacy_crfae.workflow.output import MODEL
+from spacy_crfae.workflow.plan import TrainingPlan
 from spacy_crfae.workflow.presets import PresetOptions
 from spacy_crfae.workflow.record import RunRecord
 
@@ -48,6 +49,9 @@ def main(
     seed: int = 0,
     share: Annotated[float, typer.Option(help="The share of the training data to use.")] = 1.0,
     raw_rest: Annotated[bool, typer.Option(help="Give it the rest as raw text.")] = False,
+    teacher: Annotated[
+        str | None, typer.Option(help="A preset that learns the share, and labels the rest.")
+    ] = None,
     train: Annotated[
         Path | None, typer.Option(help="Other training data, such as distilled.")
     ] = None,
@@ -60,6 +64,8 @@ def main(
     keep: Annotated[Path | None, typer.Option(help="A folder to leave the pipeline in.")] = None,
     code: Path | None = None,
 ) -> None:
+    if teacher and not raw_rest:
+        raise typer.BadParameter("--teacher needs --raw-rest, for the text to label.")
     import_code(code)
     blank, folder = spacy.blank("en"), Path("corpus", corpus)
     paths = train or folder / "train.spacy", folder / "dev.spacy", folder / "test.spacy"
@@ -69,13 +75,24 @@ def main(
     raw = [unannotated_doc(doc, blank, paths[0]) for doc in everything if doc in rest]
     named = None if preset == "base" else preset
     choices = PresetOptions.chosen(named, vectors, base, lang="en", steps=steps, seed=seed)
-    config, changes = choices.config_for(gold, raw), parse_overrides(settings or [])
+    docs = gold
+    if teacher:
+        plan = TrainingPlan(
+            choices=choices,
+            output=Path("training", corpus, f"{teacher}-{share}-{seed}"),
+            train=gold,
+            dev=dev,
+            raw_docs=raw,
+            teacher=PresetOptions(teacher, vectors=vectors, seed=seed),
+        )
+        docs, raw = plan.with_labelled_text(), []
+    config, changes = choices.config_for(docs, raw), parse_overrides(settings or [])
     for name, value in changes.items():
         override(config, name, value)
     conclude = calibrate_and_score if keep or share == 1 else lambda _: None
     with tempfile.TemporaryDirectory() as scratch:
         output = keep or Path(scratch)
-        TrainingJob(config, output, docs=(gold, dev), raw_docs=raw, overwrite=True).run(conclude)
+        TrainingJob(config, output, docs=(docs, dev), raw_docs=raw, overwrite=True).run(conclude)
         nlp = spacy.load(output / MODEL)
         found = RunRecord.measure(
             nlp, test, variant=Path(record).name, seed=seed, train_words=sum(map(len, gold))

@@ -40,7 +40,7 @@ class TrainingPlan:
     overwrite: bool = False
 
     def run(self) -> None:
-        job = self._job(self._with_labelled_text() if self.teacher else self.train, self.output)
+        job = self._job(self.with_labelled_text() if self.teacher else self.train, self.output)
         print(*job.run(conclude=lambda trained: self._conclude(trained, job)), sep="\n")
 
     def _job(self, train: list[Doc], output: Path) -> TrainingJob:
@@ -58,7 +58,8 @@ class TrainingPlan:
             overwrite=self.overwrite,
         )
 
-    def _with_labelled_text(self) -> list[Doc]:
+    def with_labelled_text(self) -> list[Doc]:
+        """Train the teacher, unless that is done, and add the raw text with its labels."""
         assert self.teacher
         msg.divider("The teacher")
         folder, docs = self.output / TEACHER, (self.train, self.dev)
