@@ -21,6 +21,7 @@ CORPORA = {
 }
 NAMES = {
     "accurate+news": "`accurate`, with extra news",
+    "accurate+news-large": "`accurate`, with extra news that `transformer_large` labelled",
     "accurate+news+social": "`accurate`, with extra news and social text",
     "fast+news": "`fast`, with extra news",
     "train": "Plain `train`",
