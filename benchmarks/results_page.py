@@ -31,6 +31,7 @@ NAMES = {
     "train+raw": "`train`, with raw text",
     "train+refit": "`train`, with `--refit`",
     "train+vectors": "`train`, with the large vectors",
+    "transformer_large+bonus": "`transformer_large`, with an `entity_bonus` of 3",
     "ner_accuracy": "spaCy's `ner`, accuracy config",
     "ner_accuracy+vectors": "spaCy's `ner`, accuracy config, with the large vectors",
     "ner_efficiency": "spaCy's `ner`, efficiency config",
