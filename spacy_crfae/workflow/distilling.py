@@ -26,8 +26,9 @@ _CHARACTERS_A_PART = 50_000
 _TEACHER_BATCH = 16
 _MAX_GOLD_COPIES = 4
 _LEAST_PROBABILITY = 0.01
-# Varying has been seen to pay only where the gold data is scarce.
+# Varying pays only where the gold data is scarce. docs/results.md has the runs.
 _MIN_COPIES_TO_VARY = 3
+_MAX_GOLD_WORDS_TO_VARY = 100_000
 
 
 def add_labelled_text(
@@ -83,9 +84,11 @@ def mix(gold: list[Doc], labelled: list[Doc]) -> list[Doc]:
     """Return the gold Docs, copies that keep them from being drowned, and the labelled ones."""
     nested = any(NESTED_KEY in doc.spans for doc in labelled)
     _keep_labels(labelled, _labels(gold, nested=nested))
-    copies = round(sum(map(len, labelled)) / sum(map(len, gold)))
+    gold_words = sum(map(len, gold))
+    copies = round(sum(map(len, labelled)) / gold_words)
+    is_scarce = copies >= _MIN_COPIES_TO_VARY and gold_words <= _MAX_GOLD_WORDS_TO_VARY
     # Swapping a name would lose the entities inside it.
-    if copies < _MIN_COPIES_TO_VARY or nested:
+    if nested or not is_scarce:
         return gold * min(max(copies, 1), _MAX_GOLD_COPIES) + labelled
     variation = Variation(gold + labelled)
     varied = list(map(variation.with_other_names, gold * (min(copies, _MAX_GOLD_COPIES) - 1)))

@@ -59,3 +59,10 @@ def test_the_mix_keeps_the_gold_and_varies_its_copies_the_same_way_each_time():
 def test_gold_that_is_plentiful_is_only_repeated():
     docs = mix([gold() for _ in range(20)], [labelled() for _ in range(35)])
     assert [doc.text for doc in docs] == [gold().text] * 40 + [labelled().text] * 35
+
+
+def test_a_large_gold_corpus_is_only_repeated_however_much_text_there_is():
+    many = 100_000 // (50 * len(gold())) + 1
+    long_gold, long_labelled = (Doc.from_docs([make()] * 50) for make in (gold, labelled))
+    docs = mix([long_gold] * many, [long_labelled] * 10 * many)
+    assert docs == [long_gold] * 4 * many + [long_labelled] * 10 * many
