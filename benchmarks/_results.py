@@ -11,7 +11,7 @@ import srsly
 
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.corpus.reading import read_docs
-from spacy_crfae.workflow.record import RunRecord
+from spacy_crfae.experiments.record import RunRecord
 
 RESULTS = Path(__file__).parents[1] / "results"
 DOCS = RESULTS.with_name("docs")

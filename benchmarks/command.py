@@ -16,8 +16,8 @@ from spacy.cli import app
 import spacy_crfae.cli  # noqa: F401  (adds the commands)
 from benchmarks._results import RESULTS
 from spacy_crfae.corpus.reading import read_docs, write_docs
+from spacy_crfae.experiments.record import RunRecord
 from spacy_crfae.workflow.output import MODEL
-from spacy_crfae.workflow.record import RunRecord
 
 
 def main(

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from benchmarks._results import DOCS, RESULTS, read_records, write_pages
-from spacy_crfae.workflow.record import RunRecord
+from spacy_crfae.experiments.record import RunRecord
 
 PAGE = DOCS / "results.md"
 CORPORA = {

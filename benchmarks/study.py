@@ -25,12 +25,12 @@ from spacy_crfae.evaluation.scores import score_pipeline
 from spacy_crfae.evaluation.similarity import side_task_accuracy
 from spacy_crfae.experiments.configs import override
 from spacy_crfae.experiments.data import Data
+from spacy_crfae.experiments.record import RunRecord
 from spacy_crfae.features.casing import CASES, in_case
 from spacy_crfae.workflow.job import TrainingJob, calibrate_and_score
 from spacy_crfae.workflow.output import MODEL
 from spacy_crfae.workflow.plan import TrainingPlan
 from spacy_crfae.workflow.presets import PresetOptions
-from spacy_crfae.workflow.record import RunRecord
 
 # For a model of CoNLL-2003: each set's file under --other-text, and its labels as the model's.
 OTHER_TEXT = {

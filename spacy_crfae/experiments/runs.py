@@ -16,10 +16,10 @@ from typing_extensions import Self
 from spacy_crfae.experiments.configs import Recipe, make_config
 from spacy_crfae.experiments.data import Data, digest
 from spacy_crfae.experiments.plans import Variant
+from spacy_crfae.experiments.record import RunRecord, damaged
 from spacy_crfae.workflow.job import Trained, TrainingJob
 from spacy_crfae.workflow.output import LAST_MODEL, MODEL
 from spacy_crfae.workflow.presets import measure
-from spacy_crfae.workflow.record import RunRecord, damaged
 
 
 @dataclass(frozen=True, kw_only=True)

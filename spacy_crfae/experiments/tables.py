@@ -7,7 +7,7 @@ from spacy_crfae.evaluation.findings import LENGTHS
 from spacy_crfae.evaluation.significance import t_test
 from spacy_crfae.experiments import papers
 from spacy_crfae.experiments.plans import Plan, Variant
-from spacy_crfae.workflow.record import RunRecord
+from spacy_crfae.experiments.record import RunRecord
 
 Results = dict[Variant, list[RunRecord]]
 

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.replication_page import PAGE, joined_plan, read_results, updated_page
 from spacy_crfae.errors import InputError
-from spacy_crfae.workflow.record import RunRecord
+from spacy_crfae.experiments.record import RunRecord
 
 
 def write_records(folder, runs):

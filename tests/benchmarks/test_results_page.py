@@ -1,5 +1,5 @@
 from benchmarks.results_page import HEADER, PAGE, rows, updated_page
-from spacy_crfae.workflow.record import RunRecord
+from spacy_crfae.experiments.record import RunRecord
 
 
 def record(variant, test_f, minutes=None, **details):

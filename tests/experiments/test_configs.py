@@ -9,9 +9,9 @@ from spacy_crfae.corpus.report import Counts
 from spacy_crfae.experiments import plans
 from spacy_crfae.experiments.configs import Recipe, make_config, missing_feature
 from spacy_crfae.experiments.data import Data
+from spacy_crfae.experiments.record import RunRecord
 from spacy_crfae.experiments.runs import Run
 from spacy_crfae.workflow.presets import fit_to_corpus, load_preset
-from spacy_crfae.workflow.record import RunRecord
 
 SIZE = Counts(sentences=500, tokens=9000)
 VARIANTS = {one.name: one for plan in plans.PLANS.values() for one in plan.variants}

@@ -2,8 +2,8 @@ import pytest
 
 from spacy_crfae.evaluation.significance import t_test
 from spacy_crfae.experiments.plans import BASELINE, PLANS, SAC
+from spacy_crfae.experiments.record import RunRecord
 from spacy_crfae.experiments.tables import tables
-from spacy_crfae.workflow.record import RunRecord
 
 
 def test_a_row_has_the_mean_deviation_gain_and_the_papers_figure():

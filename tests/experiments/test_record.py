@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from spacy_crfae.errors import InputError
-from spacy_crfae.workflow.record import RunRecord
+from spacy_crfae.experiments.record import RunRecord
 
 RESULTS = Path(__file__).parents[2] / "results"
 COMMITTED = [*RESULTS.glob("*/*.json"), *RESULTS.glob("experiments/*/records/*.json")]
