@@ -30,15 +30,17 @@ def label(
     parts: Annotated[
         int, typer.Option(help="How many parts of 500,000 characters to label, or -1 for all.")
     ] = -1,
-    bfloat16: Annotated[bool, typer.Option(help="Faster, on a processor that has it.")] = False,
+    student: Annotated[str, typer.Option(help="Its doubts rank the passages.")] = "en_crfae_core",
+    int8: Annotated[bool, typer.Option(help="Run the teacher in 8-bit integers.")] = True,
 ) -> None:
     """Have the teacher label the passages that have no labels yet."""
     if not any(text.glob("*.txt")):
         raise InputError.at(text, None, "there are no .txt files here. Set --vars.text_dir.")
-    if left := labels.unlabelled_parts(text, LABELS)[: None if parts < 0 else parts]:
+    left = labels.unlabelled_parts(text, LABELS, spacy.load(student)) if parts else []
+    if left := left[: None if parts < 0 else parts]:
         require("spacy_curated_transformers", to="run the teacher")
         nlp = spacy.load(teacher, enable=["transformer", "ner"])
-        labels.label_parts(nlp, left, LABELS, bfloat16=bfloat16)
+        labels.label_parts(nlp, left, LABELS, int8=int8)
 
 
 @app.command()

@@ -8,19 +8,20 @@ import gzip
 import hashlib
 import itertools
 import json
-import random
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 from tqdm import tqdm
 
+from pipelines.recipe.quantising import quantise
 from pipelines.recipe.text import Text, from_offsets
+from spacy_crfae.annotation.selection import weigh
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.corpus.raw_text import read_texts
+from spacy_crfae.evaluation.loading import find_component, up_to
 
 FORMAT = 1
 _CHARACTERS_A_PART = 500_000
@@ -55,23 +56,27 @@ def labelled_texts(text: Path, folder: Path) -> dict[str, list[Text]]:
     }
 
 
-def unlabelled_parts(text: Path, folder: Path) -> list[list[str]]:
-    """The files take turns, so that the labels of a stopped run cover every kind of text."""
-    done, by_file = read_labels(folder), []
-    for path in sorted(text.glob("*.txt")):
-        passages = [one for one in read_texts(path) if passage_hash(one) not in done]
-        random.Random(0).shuffle(passages)
-        parts: dict[int, list[str]] = {}
-        for passage, total in zip(passages, itertools.accumulate(map(len, passages)), strict=True):
-            parts.setdefault(total // _CHARACTERS_A_PART, []).append(passage)
-        by_file.append(parts.values())
-    return [part for turn in itertools.zip_longest(*by_file) for part in turn if part]
+def unlabelled_parts(text: Path, folder: Path, student: Language) -> list[list[str]]:
+    """The passages that the student is least sure of come first, since they teach it most."""
+    done, component = read_labels(folder), find_component(student)
+    texts = (one for path in sorted(text.glob("*.txt")) for one in read_texts(path))
+    passages = [one for one in dict.fromkeys(texts) if passage_hash(one) not in done]
+    doubts = {}
+    for batch in minibatch(tqdm(passages, desc="Ranking", unit=" passages"), student.batch_size):
+        docs = list(up_to(component, student, batch))
+        doubts |= {one.item: one.worth for one in weigh(component, docs, batch)}
+    ranked = sorted(doubts, key=doubts.__getitem__, reverse=True)
+    parts: dict[int, list[str]] = {}
+    for passage, total in zip(ranked, itertools.accumulate(map(len, ranked)), strict=True):
+        parts.setdefault(total // _CHARACTERS_A_PART, []).append(passage)
+    return list(parts.values())
 
 
-def label_parts(teacher: Language, parts: list[list[str]], folder: Path, *, bfloat16: bool) -> None:
-    name = "{lang}_{name} {version}".format(**teacher.meta) + ", bfloat16" * bfloat16
-    if bfloat16:
-        _use_bfloat16(teacher.get_pipe("transformer"))
+def label_parts(teacher: Language, parts: list[list[str]], folder: Path, *, int8: bool) -> None:
+    name = "{lang}_{name} {version}".format(**teacher.meta) + ", int8" * int8
+    if int8:
+        quantise(teacher.get_pipe("transformer"))
+        list(teacher.pipe(parts[0][:_PASSAGES_A_BATCH]))  # of all lengths, to set the scales
     total = sum(len(passage) for part in parts for passage in part)
     with tqdm(total=total, desc="Labelling", unit="char", unit_scale=True) as bar:
         for part in parts:
@@ -90,14 +95,3 @@ def _as_gaps(doc: Doc) -> Iterator[tuple[int, int, str]]:
     for span in doc.ents:
         yield span.start_char - end, span.end_char - span.start_char, span.label_
         end = span.end_char
-
-
-def _use_bfloat16(encoder: Any) -> None:
-    import torch
-
-    shims = (shim for layer in encoder.model.walk() for shim in layer.shims)
-    for module in (module for shim in shims for module in shim._model.modules()):
-        if isinstance(module, torch.nn.Linear):
-            module.bfloat16()
-            module.register_forward_pre_hook(lambda _, inputs: inputs[0].bfloat16())
-            module.register_forward_hook(lambda _, __, output: output.float())
