@@ -1,6 +1,6 @@
 """Every `spacy` command imports this package, so commands import their work lazily."""
 
-from spacy_crfae.cli import (
+from spacy_crfae.cli import (  # noqa: F401  (each adds its command to `app`)
     annotate,
     audit,
     benchmark,
@@ -22,24 +22,4 @@ from spacy_crfae.cli import (
 )
 from spacy_crfae.cli.group import app
 
-__all__ = [
-    "annotate",
-    "app",
-    "audit",
-    "benchmark",
-    "calibrate",
-    "check",
-    "config",
-    "convert",
-    "distill",
-    "evaluate",
-    "experiment",
-    "explain",
-    "package",
-    "report",
-    "score",
-    "suggest",
-    "teach",
-    "train",
-    "vectors",
-]
+__all__ = ["app"]

@@ -50,7 +50,7 @@ def annotate(
 ) -> None:
     """Find the entities in any amount of text. A stopped job resumes."""
     from spacy_crfae.scale.folder import OutputFolder
-    from spacy_crfae.scale.job import Job
+    from spacy_crfae.scale.job import run_job
     from spacy_crfae.scale.stores import locate, protect_source
     from spacy_crfae.scale.workers import Placement
 
@@ -65,16 +65,17 @@ def annotate(
     if isinstance(output, Path):
         check_paths({"model": model, "code": code, "output": output})
         protect_inputs(output / "rejects.jsonl", [given] if isinstance(given, Path) else [])
-    summary = Job(
-        model=model,
-        code=code,
-        source=given,
+    summary = run_job(
+        model,
+        given,
+        folder,
+        Placement(workers=workers, ray=ray, gpu_id=gpu_id),
         input_format=input_format,
         encoding=ReadOptions(encoding=encoding).encoding,
         part_size=part_size,
-        output=folder,
+        code=code,
         lang=lang,
-    ).run(Placement(workers=workers, ray=ray, gpu_id=gpu_id))
+    )
     typer.echo(
         f"Wrote {summary.records:,} records, with {summary.words:,} words and "
         f"{summary.entities:,} entities, to {output}. Parts: {summary.parts:,}."

@@ -68,7 +68,7 @@ def render(
         n_tokens=sum(len(example.reference) for example in examples),
         labels=labels,
         gold_counts=[tallies[0].get(label, Tally()).gold for label in labels],
-        unknown_labels=_unknown_labels(tallies[0]),
+        unknown_labels=sorted(label for label, counts in tallies[0].items() if not counts.gold),
         bootstrap=bootstrap,
         resamples=RESAMPLES,
         **_estimates([bootstrap.scores(system.findings) for system in systems]),
@@ -108,19 +108,11 @@ def load_template(name: str) -> jinja2.Template:
 
 def _estimates(scores: list[np.ndarray]) -> dict[str, Any]:
     """Each list has an item for each label, and then one for all."""
-    differences = [] if len(scores) == 1 else _f_differences(*scores)
+    differences = scores[0][:, 2] - scores[1][:, 2] if scores[1:] else []  # in F1
     return {
         "estimates": [[list(map(Estimate.of, row)) for row in system] for system in scores],
         "differences": [(Estimate.of(row), paired_p_value(row)) for row in differences],
     }
-
-
-def _f_differences(first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
-    return list(first[:, 2] - second[:, 2])
-
-
-def _unknown_labels(tallies: dict[str, Tally]) -> list[str]:
-    return sorted(label for label, counts in tallies.items() if not counts.gold)
 
 
 def _side_by_side(

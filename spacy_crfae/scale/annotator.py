@@ -81,19 +81,11 @@ class Annotator(RenewedPipeline):
                 receipt.entities += len(result.spans[key] if key else result.ents)
         self.output.write_part(number, writer.write, receipt)
 
-    def packed(self, is_needed: bool) -> "Annotator":
+    def packed(self) -> "Annotator":
         """Take the pipeline's folder and the code along, for workers that share no disk."""
-        if not is_needed:
-            return self
-        folder, files = Path(self.model), {}
-        if folder.is_dir():
-            found = filter(Path.is_file, folder.rglob("*"))
-            files = {
-                f"model/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in found
-            }
-        return replace(
-            self, luggage=files | ({"code.py": self.code.read_bytes()} if self.code else {})
-        )
+        files = {f"model/{name}": path for name, path in files_in(Path(self.model)).items()}
+        files |= {"code.py": self.code} if self.code else {}
+        return replace(self, luggage={name: path.read_bytes() for name, path in files.items()})
 
     def _unpack(self) -> None:
         self._unpacked = tempfile.TemporaryDirectory(prefix="crfae-")
@@ -103,6 +95,11 @@ class Annotator(RenewedPipeline):
             (folder / name).write_bytes(content)
         self.model = str(folder / "model") if (folder / "model").exists() else self.model
         self.code, self.luggage = self.code and folder / "code.py", {}
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    found = sorted(filter(Path.is_file, folder.rglob("*")))
+    return {path.relative_to(folder).as_posix(): path for path in found}
 
 
 def load_entity_pipeline(model: str, lang: str | None = None) -> Language:

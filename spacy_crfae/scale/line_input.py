@@ -16,16 +16,16 @@ from spacy_crfae.scale.stores import Location
 MAX_LINE_LENGTH = 10_000_000
 # A line counts for at least this much, which bounds the number of records in a part.
 _SMALLEST_LINE = 50
+_ARRAY_OR_INDENTED = re.compile(r"\ufeff?\s*(\[\s*\{|\{\s*[\r\n])")
 
 
-def slices(path: Location, name: str, format: str, *, size: int, encoding: str) -> Iterator[Slice]:
-    with open_input(path, encoding) as stream:
-        if format == "jsonl" and re.match(r"\ufeff?\s*(\[\s*\{|\{\s*[\r\n])", stream.read(100)):
+def slices(whole: Slice, size: int, encoding: str) -> Iterator[Slice]:
+    with open_input(whole.path, encoding) as stream:
+        if whole.format == "jsonl" and _ARRAY_OR_INDENTED.match(stream.read(100)):
             problem = "this is not JSON Lines. Put each record on a line of its own, with no array."
-            raise InputError.at(path, 1, problem)
+            raise InputError.at(whole.path, 1, problem)
         stream.seek(0)
-        records = ([line] for line in lines_in(stream))
-        yield from cut(Slice(path=path, name=name, format=format), stream, records, size)
+        yield from cut(whole, stream, ([line] for line in lines_in(stream)), size)
 
 
 def read(source: Slice, encoding: str) -> Iterator[Record]:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from spacy_crfae.corpus.parquet import open_parquet
@@ -16,23 +17,24 @@ _MAX_SLICES_OF_A_GROUP = 256
 _SMALLEST_ROW = 100
 
 
-def slices(path: Location, name: str, *, size: int) -> Iterator[Slice]:
-    with open_parquet(path) as file:
+def slices(whole: Slice, size: int, encoding: str) -> Iterator[Slice]:
+    with open_parquet(whole.path) as file:
         if "text" not in (columns := file.schema_arrow.names):
-            raise InputError.at(path, None, f"there is no column 'text', only {columns}.")
+            raise InputError.at(whole.path, None, f"there is no column 'text', only {columns}.")
         first = 1
-        for position in range(file.num_row_groups):
-            group = file.metadata.row_group(position)
+        for index in range(file.num_row_groups):
+            group = file.metadata.row_group(index)
             row_size = max(group.total_byte_size // max(group.num_rows, 1), _SMALLEST_ROW)
             step = math.ceil(max(size / row_size, group.num_rows / _MAX_SLICES_OF_A_GROUP))
             for skipped in range(0, group.num_rows, step):
                 count = min(step, group.num_rows - skipped)
-                place: Any = {"position": position, "first": first, "count": count}
-                yield Slice(path=path, name=name, format="parquet", size=count * row_size, **place)
+                yield replace(
+                    whole, position=index, first=first, count=count, size=count * row_size
+                )
                 first += count
 
 
-def read(source: Slice) -> Iterator[Record]:
+def read(source: Slice, encoding: str) -> Iterator[Record]:
     with open_parquet(source.path) as file:
         earlier = sum(file.metadata.row_group(i).num_rows for i in range(source.position))
         skip, numbers = source.first - 1 - earlier, itertools.count(source.first)

@@ -22,6 +22,8 @@ _FORMAT_OF_SUFFIX = {
     ".csv": "csv",
     ".tsv": "tsv",
 }
+_READERS = {"parquet": parquet_input, "csv": table_input, "tsv": table_input}
+_READERS |= {"jsonl": line_input, "text": line_input}
 # Spark and Dask leave these beside their output.
 _MARKERS = ("_SUCCESS", "_metadata", "_common_metadata")
 
@@ -44,16 +46,13 @@ def plan_parts(
     files: dict[str, Location], *, format: str | None, size: int, encoding: str
 ) -> list[list[Slice]]:
     """Cut the files into parts of about `size` characters. Small files share a part."""
-    formats = {name: _format_of(path, format) for name, path in files.items()}
+    wholes = [
+        Slice(path=path, name=name, format=_format_of(path, format)) for name, path in files.items()
+    ]
     parts: list[list[Slice]] = []
     filled = size
-    for name, path in tqdm(files.items(), "Scanning", unit=" files", disable=None, leave=False):
-        if formats[name] == "parquet":
-            slices = parquet_input.slices(path, name, size=size)
-        else:
-            reader = table_input if formats[name] in ("csv", "tsv") else line_input
-            slices = reader.slices(path, name, formats[name], size=size, encoding=encoding)
-        for piece in slices:
+    for whole in tqdm(wholes, "Scanning", unit=" files", disable=None, leave=False):
+        for piece in _READERS[whole.format].slices(whole, size, encoding):
             if filled + piece.size > size:
                 parts.append([])
                 filled = 0
@@ -64,13 +63,7 @@ def plan_parts(
 
 def read_part(part: list[Slice], encoding: str) -> Iterator[Record]:
     for piece in part:
-        if piece.format == "parquet":
-            records = parquet_input.read(piece)
-        elif piece.table:
-            records = table_input.read(piece, piece.table, encoding)
-        else:
-            records = line_input.read(piece, encoding)
-        for record in records:
+        for record in _READERS[piece.format].read(piece, encoding):
             text = record.fields.get("text") if isinstance(record.fields, dict) else None
             would_stall = isinstance(text, str) and has_long_symbol_run(text)
             yield replace(record, problem=TOO_MANY_SYMBOLS) if would_stall else record

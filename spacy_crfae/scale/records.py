@@ -1,9 +1,8 @@
 """What bulk annotation reads: slices of files, and the records in them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from spacy_crfae.libraries import require
 from spacy_crfae.scale.stores import Location
 
 _EXCERPT_LENGTH = 200
@@ -13,8 +12,8 @@ _EXCERPT_LENGTH = 200
 class Table:
     """How the rows of a CSV or TSV file are laid out."""
 
-    columns: tuple[str, ...]
-    separator: str
+    columns: tuple[str, ...] = ()
+    separator: str = ","
     has_quoting: bool = True
     has_space_after_separator: bool = False
 
@@ -30,7 +29,7 @@ class Slice:
     first: int = 1  # the number of its first line or row in the file, from 1
     count: int = 0
     size: int = 0  # about how many characters
-    table: Table | None = None
+    table: Table = field(default_factory=Table)
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,3 @@ class Record:
         if isinstance(self.fields, dict) and isinstance(self.fields.get("id"), str | int):
             reject["id"] = self.fields["id"]
         return reject
-
-
-def require_parquet() -> None:
-    require("pyarrow", to="write Parquet")

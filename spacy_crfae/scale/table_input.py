@@ -14,12 +14,12 @@ from spacy_crfae.scale.records import Record, Slice, Table
 from spacy_crfae.scale.stores import Location
 
 
-def slices(path: Location, name: str, format: str, *, size: int, encoding: str) -> Iterator[Slice]:
-    with line_input.open_input(path, encoding) as stream:
+def slices(whole: Slice, size: int, encoding: str) -> Iterator[Slice]:
+    with line_input.open_input(whole.path, encoding) as stream:
         opening = list(itertools.islice(line_input.lines_in(stream), MAX_TITLE_ROWS))
         if not "".join(opening).strip():
             return
-        table, header_line = _find_header(path, opening)
+        table, header_line = _find_header(whole.path, opening)
         # Spreadsheets quote cells in tab files. In any other, a quotation mark is part of the text.
         if table.separator == "\t":
             rows = _rows(itertools.chain(opening, line_input.lines_in(stream)), table)
@@ -28,12 +28,12 @@ def slices(path: Location, name: str, format: str, *, size: int, encoding: str) 
         lines = line_input.lines_in(stream)
         for _ in range(header_line):
             next(lines)
-        start = Slice(path=path, name=name, format=format, first=header_line + 1, table=table)
+        start = replace(whole, first=header_line + 1, table=table)
         yield from line_input.cut(start, stream, (taken for taken, _ in _rows(lines, table)), size)
 
 
-def read(source: Slice, table: Table, encoding: str) -> Iterator[Record]:
-    number = source.first
+def read(source: Slice, encoding: str) -> Iterator[Record]:
+    number, table = source.first, source.table
     for taken, row in _rows(line_input.lines_of(source, encoding), table):
         text = "".join(taken).rstrip("\r\n")
         problem = line_input.line_problem(text, encoding) or _row_problem(row, table)

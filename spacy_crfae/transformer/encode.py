@@ -1,6 +1,7 @@
 """One contextual vector for each word: the mean over its pieces of some layers' sum."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 import torch
@@ -30,9 +31,7 @@ def encode_words(
         stride=int(_OVERLAP_SHARE * window),
         return_overflowing_tokens=True,
     )
-    firsts = [0]
-    for words in texts:
-        firsts.append(firsts[-1] + len(words))
+    firsts = [0, *accumulate(map(len, texts))]
     spare = firsts[-1]  # the row for padding and special pieces
     totals = torch.zeros(spare + 1, encoder.config.hidden_size, device=encoder.device)
     counts = torch.zeros(spare + 1, device=encoder.device)

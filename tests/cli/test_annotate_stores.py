@@ -65,7 +65,7 @@ def test_a_packed_worker_needs_none_of_the_senders_files(trained, store, tmp_pat
     output = OutputFolder(StorePath("memory://bucket/out"), "jsonl")
     local = {"model": str(tmp_path / "model"), "code": tmp_path / "code.py"}
     sent = pickle.dumps(
-        Annotator(**local, gpu_id=-1, parts=parts, encoding="utf-8", output=output).packed(True)
+        Annotator(**local, gpu_id=-1, parts=parts, encoding="utf-8", output=output).packed()
     )
     for name in ("model", "code.py"):
         (tmp_path / name).unlink()
