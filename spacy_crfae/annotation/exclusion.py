@@ -5,8 +5,12 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from spacy_crfae.corpus.formats.text_with_offsets import TEXT_KEYS
-from spacy_crfae.corpus.json_records import JSON_SUFFIXES, read_json_records
+from spacy_crfae.corpus.containers.json_records import (
+    JSON_SUFFIXES,
+    TEXT_KEYS,
+    read_json_records,
+    whole_characters,
+)
 from spacy_crfae.corpus.reading import ReadOptions, Report, annotation_files, read_docs
 from spacy_crfae.corpus.source import SourceFile
 from spacy_crfae.errors import InputError
@@ -50,4 +54,4 @@ def _of_tasks(file: SourceFile) -> Iterator[str]:
                 values = list(map(fields.get, TEXT_KEYS))
             case _:
                 values = []
-        yield from (record.checked_text(value) for value in values if isinstance(value, str))
+        yield from (whole_characters(one, record.place) for one in values if isinstance(one, str))

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from spacy_crfae.annotation.selection import Candidate, select, weigh
 from spacy_crfae.annotation.tasks import Entity, Task
+from spacy_crfae.corpus.containers.json_records import whole_characters
 from spacy_crfae.corpus.splitting import split_doc
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import find_component, pipeline_entities, up_to
@@ -73,9 +74,9 @@ class Suggester:
 
     def _cut(self, record: Record, nlp: Language) -> Iterator[Passage]:
         source = f"{record.source.name}, {record.unit} {record.number}"
-        if problem := find_problem(record, nlp.max_length) or _half_character(record):
+        if problem := find_problem(record, nlp.max_length):
             raise InputError(f"{source}: {problem}.")
-        text = record.fields["text"]
+        text = whole_characters(record.fields["text"], source)
         pieces = [text] if text.strip() else []
         if len(text) > MAX_PASSAGE_TOKENS and len(doc := nlp.make_doc(text)) > MAX_PASSAGE_TOKENS:
             pieces = [one.text.strip() for one in split_doc(Sentencizer()(doc), MAX_PASSAGE_TOKENS)]
@@ -86,11 +87,3 @@ class Suggester:
                 self.skipped += 1
             else:
                 yield Passage(piece, source)
-
-
-def _half_character(record: Record) -> str | None:
-    try:
-        record.fields["text"].encode()
-    except UnicodeEncodeError:
-        return "the text has half of a character (a lone \\ud800-\\udfff escape). Remove it"
-    return None

@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-import numpy
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
@@ -15,6 +14,7 @@ from spacy_crfae.corpus.report import Counts, Incident, Report, counted
 from spacy_crfae.corpus.schemes import NO_START_FAULT
 from spacy_crfae.corpus.source import shown
 from spacy_crfae.corpus.symbol_runs import stalls_tokenizer
+from spacy_crfae.vectors.table import VectorTable
 
 RARE_LABEL_COUNT = 50
 SHORT_SENTENCE, LONG_SENTENCE = 1.5, 500
@@ -23,10 +23,6 @@ MIN_PARTED_TAGS = 10
 # and under 75% of those in German or Danish. A few words are too few to judge by.
 MIN_LANGUAGE_COVERAGE, MIN_DISTINCT_WORDS = 0.8, 50
 EXAMPLES_SHOWN = 5
-
-
-class WordVectors(Protocol):
-    def find(self, words: list[str]) -> numpy.ndarray: ...
 
 
 class Finding(NamedTuple):
@@ -70,7 +66,7 @@ def check_corpus(
     dev: Sequence[Doc] | None = None,
     *,
     nlp: Language | None = None,
-    vectors: WordVectors | None = None,
+    vectors: VectorTable | None = None,
     reports: Sequence[Report] = (),
     requires_fitting_vectors: bool = False,
     nested: bool = False,
@@ -252,7 +248,7 @@ def _check_shared_text(train: Sequence[Doc], dev: Sequence[Doc]) -> Iterator[Fin
         )
 
 
-def _check_vectors(train: Sequence[Doc], vectors: WordVectors) -> tuple[float, list[Finding]]:
+def _check_vectors(train: Sequence[Doc], vectors: VectorTable) -> tuple[float, list[Finding]]:
     tokens = (token for doc in train for entity in doc.ents for token in entity)
     coverage, missing = _coverage(Counter(one.text for one in tokens if not one.is_space), vectors)
     message = "most words in entities have no vector. Use vectors for this language and domain."
@@ -260,7 +256,7 @@ def _check_vectors(train: Sequence[Doc], vectors: WordVectors) -> tuple[float, l
 
 
 def _check_vector_language(
-    train: Sequence[Doc], vectors: WordVectors, *, is_error: bool
+    train: Sequence[Doc], vectors: VectorTable, *, is_error: bool
 ) -> Iterator[Finding]:
     # Languages share their names and their shortest words, so those show nothing.
     texts = (token.text for doc in train for token in doc if not token.ent_type and token.is_alpha)
@@ -277,7 +273,7 @@ def _check_vector_language(
         )
 
 
-def _coverage(words: Counter[str], vectors: WordVectors) -> tuple[float, list[str]]:
+def _coverage(words: Counter[str], vectors: VectorTable) -> tuple[float, list[str]]:
     """Give the share of the words that have a vector, and the commonest that have none."""
     rows = vectors.find(list(words))
     missing = Counter({word: words[word] for word, row in zip(words, rows, strict=True) if not row})

@@ -6,52 +6,24 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from spacy_crfae.corpus import possessive
-from spacy_crfae.corpus.formats import (
-    brat,
-    conllu,
-    hugging_face,
-    joined_tags,
-    label_studio,
-    ontonotes,
-    prodigy,
-    text_with_offsets,
-    token_spans,
-    webanno,
-)
-from spacy_crfae.corpus.json_records import (
+from spacy_crfae.corpus.containers.json_records import (
     JSON_SUFFIXES,
     MAX_JSON_LINE_LENGTH,
     JsonRecord,
     read_json_records,
     unwrapped,
 )
-from spacy_crfae.corpus.json_spans import is_list_of_spans, requiring_tag_key
-from spacy_crfae.corpus.parquet import PARQUET_SUFFIXES, read_parquet_records
-from spacy_crfae.corpus.python_literals import is_python, read_python_records
-from spacy_crfae.corpus.record_tables import read_record_table
-from spacy_crfae.corpus.rows import CSV_SEPARATORS, SEPARATOR_NAMES, choose_separator
+from spacy_crfae.corpus.containers.parquet import PARQUET_SUFFIXES, read_parquet_records
+from spacy_crfae.corpus.containers.python_literals import is_python, read_python_records
+from spacy_crfae.corpus.containers.record_tables import read_record_table
+from spacy_crfae.corpus.containers.rows import CSV_SEPARATORS, SEPARATOR_NAMES, choose_separator
+from spacy_crfae.corpus.formats import FORMATS, Format, brat
+from spacy_crfae.corpus.formats.json_spans import is_list_of_spans, requiring_tag_key
 from spacy_crfae.corpus.schemes import is_clear_tag
 from spacy_crfae.corpus.source import SourceFile, shown
 from spacy_crfae.lines import content_suffix
 
-# These are tried in order, since keys such as "label" are used by more than one.
-RECORD_FORMATS: dict[str, Any] = {
-    "tuples": text_with_offsets.PAIRS,
-    "huggingface": hugging_face,
-    "token-spans": token_spans,
-    "label-studio": label_studio,
-    "doc-json": text_with_offsets.DOC_JSON,
-    "prodigy": prodigy,
-    "doccano": text_with_offsets.DOCCANO,
-    "dataturks": text_with_offsets.DATATURKS,
-    "cluener": text_with_offsets.CLUENER,
-}
-_FORMATS_OF_LINES: dict[str, Any] = {
-    "webanno": webanno,
-    "ontonotes": ontonotes,
-    "conllu": conllu,
-    "iob": joined_tags,
-}
+_RECORD_READERS = {name: one.reader for name, one in FORMATS.items() if one.told_by == "record"}
 FIRST_LINES = 50
 _START_OF_LINE = 2_000
 
@@ -80,25 +52,32 @@ _RECORDS_START = re.compile(
 
 
 class Detected(NamedTuple):
-    format: str
-    # A table of records gives the file options that name its columns.
+    # Its options name its format and, for a table of records, its columns.
     file: SourceFile
     # This is None for a format that is not made of records.
     records: Iterable[JsonRecord] | None = None
+
+    @property
+    def format(self) -> Format:
+        return FORMATS[str(self.file.options.format)]
+
+    def read(self) -> Any:
+        read = self.format.reader.read
+        return read(self.file) if self.records is None else read(self.records, self.file)
 
 
 def detect_format(file: SourceFile) -> Detected:
     """Name the file's format, unless the user has, and open its records if it has any."""
     given, suffix = file.options.format, content_suffix(file.path)
-    if given and given != "csv" and given not in RECORD_FORMATS:
-        return Detected(given, file)
+    if given and given != "csv" and given not in _RECORD_READERS:
+        return Detected(file)
     if not given:
         if suffix in _REMEDY_BY_SUFFIX:
             raise file.error(None, f"{suffix} files cannot be read. {_REMEDY_BY_SUFFIX[suffix]}")
         if suffix == ".spacy":
-            return Detected("spacy", file)
+            return Detected(file.opened_as("spacy"))
         if suffix == ".ann" or (suffix == ".txt" and brat.partner(file.path, ".ann").is_file()):
-            return Detected("brat", file)
+            return Detected(file.opened_as("brat"))
     if suffix in PARQUET_SUFFIXES and given != "csv":
         return _detect_record_format(read_parquet_records(file), file)
 
@@ -107,20 +86,19 @@ def detect_format(file: SourceFile) -> Detected:
     is_json = given != "csv" and (
         suffix in (*JSON_SUFFIXES, ".py") or _RECORDS_START.match(opening.partition("\n")[0])
     )
-    for name, reader in _FORMATS_OF_LINES.items():
-        if not (given or is_json) and reader.recognises(lines):
-            return Detected(name, file)
+    for name, format in FORMATS.items() if not (given or is_json) else ():
+        if format.told_by == "lines" and format.reader.recognises(lines):
+            return Detected(file.opened_as(name))
     if (not is_json or suffix in (".csv", ".tsv")) and (table := read_record_table(file)):
-        name = given if given in RECORD_FORMATS else table.format
-        return Detected(name, table.file, table.records)
-    if is_json or given in RECORD_FORMATS:
+        return Detected(*table)
+    if is_json or given in _RECORD_READERS:
         if suffix == ".py" or is_python(opening):
             return _detect_record_format(unwrapped(read_python_records(file), file), file)
         return _detect_record_format(read_json_records(file), file)
     if not given:
         _refuse_unreadable(lines, file)
     is_csv = given or choose_separator(file, SEPARATOR_NAMES) in CSV_SEPARATORS
-    return Detected("csv" if is_csv else "columns", file)
+    return Detected(file.opened_as("csv" if is_csv else "columns"))
 
 
 def _first_lines(file: SourceFile) -> list[str]:
@@ -144,14 +122,15 @@ def _detect_record_format(records: Iterable[JsonRecord], file: SourceFile) -> De
     """Take the format from the first record that shows one."""
     records = requiring_tag_key(records, file)
     if file.options.format:
-        return Detected(file.options.format, file, records)
+        return Detected(file, records)
     seen = []
     for record in records:
         seen.append(record)
         if name := _record_format(record.value, file):
-            return Detected(name, file, itertools.chain(seen, _all_in_format(name, records, file)))
+            others = _all_in_format(name, records, file)
+            return Detected(file.opened_as(name), itertools.chain(seen, others))
     if not seen:
-        return Detected("doccano", file, seen)
+        return Detected(file.opened_as("doccano"), seen)
     problem = f"found no entity annotation in records such as {shown(seen[0].value)}."
     raise seen[0].place.error(f"{problem} {_advice(seen)}")
 
@@ -173,7 +152,7 @@ def _advice(records: list[JsonRecord]) -> str:
 
 def _record_format(value: Any, file: SourceFile) -> str | None:
     options, fields = file.options, value if isinstance(value, dict) else {}
-    name = next((name for name, form in RECORD_FORMATS.items() if form.recognises(value)), None)
+    name = next((name for name, form in _RECORD_READERS.items() if form.recognises(value)), None)
     marks = fields.get(options.tag_column) if name in (None, "doccano") else None
     if not (isinstance(marks, list) and marks):
         return name
@@ -189,7 +168,7 @@ def _all_in_format(
     """Refuse a record in another format, because the reader would pass over its entities."""
     for record in records:
         other = _record_format(record.value, file)
-        if other not in (None, name) and not RECORD_FORMATS[name].recognises(record.value):
+        if other not in (None, name) and not _RECORD_READERS[name].recognises(record.value):
             raise record.place.error(
                 f"this record is in the {other} format, but those above are in the {name} format. "
                 "Put each format in a file of its own."

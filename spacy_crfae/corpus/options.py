@@ -3,27 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from spacy_crfae.corpus.formats import FORMATS
 from spacy_crfae.errors import InputError
 
-FORMATS = (
-    "columns",
-    "csv",
-    "conllu",
-    "ontonotes",
-    "prodigy",
-    "doccano",
-    "label-studio",
-    "tuples",
-    "huggingface",
-    "brat",
-    "spacy",
-    "iob",
-    "webanno",
-    "token-spans",
-    "dataturks",
-    "cluener",
-    "doc-json",
-)
+__all__ = ["FORMATS", "ReadOptions"]
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 from spacy.util import logger
 from spacy.vocab import Vocab
 
+from spacy_crfae.corpus.containers.json_records import JSON_SUFFIXES, read_json_records
 from spacy_crfae.corpus.formats import docbin
-from spacy_crfae.corpus.json_records import JSON_SUFFIXES, read_json_records
 from spacy_crfae.corpus.options import ReadOptions
 from spacy_crfae.corpus.reading import annotation_files
 from spacy_crfae.corpus.report import Report

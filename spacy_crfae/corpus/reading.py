@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
@@ -11,16 +10,8 @@ from spacy.tokens import Doc, DocBin
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.corpus.align import docs_from_texts
 from spacy_crfae.corpus.copies import merge_copies
-from spacy_crfae.corpus.detect import RECORD_FORMATS, detect_format
-from spacy_crfae.corpus.formats import (
-    brat,
-    columns,
-    conllu,
-    docbin,
-    joined_tags,
-    ontonotes,
-    webanno,
-)
+from spacy_crfae.corpus.detect import Detected, detect_format
+from spacy_crfae.corpus.formats import brat
 from spacy_crfae.corpus.offsets import correct_spans
 from spacy_crfae.corpus.options import ReadOptions
 from spacy_crfae.corpus.records import ENTITY_ATTRIBUTES, Place, SourcedDoc, SpannedText
@@ -32,14 +23,6 @@ from spacy_crfae.errors import InputError
 __all__ = ["ReadOptions", "Report", "read_docs", "read_sourced_docs", "write_docs"]
 
 _DEFAULT_OPTIONS = ReadOptions()
-_TAGGED_LINES = {
-    "columns": columns.read,
-    "csv": columns.read_csv,
-    "conllu": conllu.read,
-    "ontonotes": ontonotes.read,
-    "iob": joined_tags.read,
-}
-_SPANNED_FILES = {"brat": brat.read, "webanno": webanno.read}
 _HIDDEN = re.compile(r"\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$")
 _ABOUT_THE_DATA = re.compile(
     r"(readme|licen[cs]e|copying)(\.txt|\.rst)?|.*\.(md|conf)", re.IGNORECASE
@@ -60,22 +43,19 @@ def read_sourced_docs(
     report = report or Report()
     report.mapped_labels = dict.fromkeys(options.map_labels) | report.mapped_labels
     documents_before = report.counts.documents
-    files = [SourceFile(file_path, options, report) for file_path in annotation_files(path, report)]
+    files = (SourceFile(file_path, options, report) for file_path in annotation_files(path, report))
     # The copies of a text may lie in several files, so all texts are read before any Doc is made.
-    contents = [_read_file(file, nlp) for file in files]
-    texts = [text for content in contents if isinstance(content, list) for text in content]
-    copies = merge_copies(texts, files[0]) if texts else set()
-    for file, content in zip(files, contents, strict=True):
-        is_empty = True
-        if isinstance(content, list):
-            is_empty = not content
-            content = docs_from_texts((text for text in content if text not in copies), nlp, file)
-        for sourced in content:
+    opened = [(source, _texts(source)) for source in map(detect_format, files)]
+    texts = [text for _, own in opened for text in own]
+    copies = merge_copies(texts, SourceFile(path, options, report))
+    for source, own in opened:
+        is_empty = not own
+        for sourced in _docs(source, (text for text in own if text not in copies), nlp):
             report.counts.add(sourced.doc, nested=options.nested)
             is_empty = False
             yield sourced
-        if is_empty and file.path != path:
-            file.skip(file.place(), "file with no annotated text")
+        if is_empty and source.file.path != path:
+            source.file.skip(source.file.place(), "file with no annotated text")
     if report.counts.documents == documents_before:
         skipped = "".join(f" Skipped {len(at):,}: {why}." for why, at in report.skipped.items())
         problem = f"there is no annotated text here.{skipped} Check the path, or export it again."
@@ -124,22 +104,16 @@ def is_data(name: str) -> bool:
     return not (any(map(_HIDDEN.match, parts)) or _ABOUT_THE_DATA.fullmatch(parts[-1]))
 
 
-def _read_file(file: SourceFile, nlp: Language) -> list[SpannedText] | Iterator[SourcedDoc]:
-    """List a file's texts with their spans or, if it has tags, read its Docs on demand."""
-    name, file, records = detect_format(file)
-    file.note(name, first=True)
-    if name == "spacy":
-        return docbin.read(file, nlp.vocab)
-    if name in _TAGGED_LINES:
-        return _read_tagged_lines(name, file, nlp)
-    content: Any = (
-        _SPANNED_FILES[name](file) if records is None else RECORD_FORMATS[name].read(records, file)
-    )
-    if name == "huggingface":
-        return docs_from_sentences(content, nlp.vocab, file)
-    correct_spans(texts := list(content), file)
+def _texts(source: Detected) -> list[SpannedText]:
+    source.file.note(str(source.file.options.format), first=True)
+    texts = list(source.read()) if source.format.gives == "texts" else []
+    correct_spans(texts, source.file)
     return texts
 
 
-def _read_tagged_lines(name: str, file: SourceFile, nlp: Language) -> Iterator[SourcedDoc]:
-    yield from docs_from_sentences(_TAGGED_LINES[name](file), nlp.vocab, file)
+def _docs(source: Detected, texts: Iterable[SpannedText], nlp: Language) -> Iterator[SourcedDoc]:
+    if source.format.gives == "texts":
+        return docs_from_texts(texts, nlp, source.file)
+    if source.format.gives == "sentences":
+        return docs_from_sentences(source.read(), nlp.vocab, source.file)
+    return source.format.reader.read(source.file, nlp.vocab)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import biluo_tags_to_spans, iob_to_biluo
 from spacy.vocab import Vocab
 
@@ -50,9 +50,8 @@ class SentenceCollector:
 
 
 def docs_from_sentences(
-    sentences: Iterable[TaggedSentence], vocab: Vocab, file: SourceFile
+    sentences: list[TaggedSentence], vocab: Vocab, file: SourceFile
 ) -> Iterator[SourcedDoc]:
-    sentences = list(sentences)
     if not sentences:
         return
     _restore_words(sentences, file)
@@ -64,12 +63,13 @@ def docs_from_sentences(
     for start, end in itertools.pairwise(bounds):
         document = sentences[start:end]
         lines = [line for sentence in document for line in sentence.lines]
-        place = file.place(lines[0], document[0].record)
         doc = _join(document, scheme, vocab)
+        sourced = SourcedDoc(doc, file.place(lines[0], document[0].record), lines)
         if file.options.nested and doc.has_annotation("ENT_IOB"):
-            levels = ([t for one in level[start:end] for t in one] for level in inner)
-            _add_inner(doc, levels, file, lines)
-        yield SourcedDoc(doc, place, lines)
+            levels = (iob_to_biluo([t for one in level[start:end] for t in one]) for level in inner)
+            spans = [span for tags in levels for span in biluo_tags_to_spans(doc, tags)]
+            keep_nested(sourced, spans, file)
+        yield sourced
 
 
 def _inner_levels(sentences: list[TaggedSentence], file: SourceFile) -> Iterator[list[list[str]]]:
@@ -83,11 +83,13 @@ def _inner_levels(sentences: list[TaggedSentence], file: SourceFile) -> Iterator
         yield [[tag or "O" for tag in scheme.to_iob2(one)] for one in level]
 
 
-def _add_inner(doc: Doc, levels: Iterable[list[str]], file: SourceFile, lines: list[int]) -> None:
-    inner = [span for tags in levels for span in biluo_tags_to_spans(doc, iob_to_biluo(tags))]
+def keep_nested(sourced: SourcedDoc, inner: Iterable[Span], file: SourceFile) -> None:
+    """Add these spans to the Doc's entities, less any that cross another."""
+    doc, place, lines = sourced
     for span in set_nested(doc, [*doc.ents, *inner]):
-        place, detail = file.place(lines[span.start]), f"{span.label_} {shown(span.text)}"
-        file.repair(place, fault=CROSSING_FAULT, action="left out", detail=detail)
+        own_place = file.place(lines[span.start]) if lines else place
+        detail = f"{span.label_} {shown(span.text)}"
+        file.repair(own_place, fault=CROSSING_FAULT, action="left out", detail=detail)
 
 
 def _restore_words(sentences: list[TaggedSentence], file: SourceFile) -> None:

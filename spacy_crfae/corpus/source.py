@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spacy_crfae.corpus.options import ReadOptions
@@ -21,6 +21,9 @@ class SourceFile:
     path: Path
     options: ReadOptions
     report: Report
+
+    def opened_as(self, format: str) -> "SourceFile":
+        return replace(self, options=replace(self.options, format=format))
 
     def lines(self, max_length: int = MAX_LINE_LENGTH) -> Iterator[tuple[int, str]]:
         return read_lines(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from spacy_crfae.corpus.parquet import open_parquet
+from spacy_crfae.corpus.containers.parquet import open_parquet
 from spacy_crfae.errors import InputError
 from spacy_crfae.scale.records import Record, Slice
 from spacy_crfae.scale.stores import Location

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from tqdm import tqdm
 
-from spacy_crfae.corpus.json_records import JSON_SUFFIXES
-from spacy_crfae.corpus.parquet import PARQUET_SUFFIXES
+from spacy_crfae.corpus.containers.json_records import JSON_SUFFIXES
+from spacy_crfae.corpus.containers.parquet import PARQUET_SUFFIXES
 from spacy_crfae.corpus.reading import annotation_files, is_data
 from spacy_crfae.corpus.report import Report
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, has_long_symbol_run

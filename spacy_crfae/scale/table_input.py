@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from spacy_crfae.corpus.header import MAX_TITLE_ROWS
+from spacy_crfae.corpus.containers.header import MAX_TITLE_ROWS
 from spacy_crfae.corpus.source import shown
 from spacy_crfae.errors import InputError
 from spacy_crfae.scale import line_input

@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 from thinc.api import Config
 
-from spacy_crfae.corpus.json_records import JSON_SUFFIXES
+from spacy_crfae.corpus.containers.json_records import JSON_SUFFIXES
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer_sources import read_patterns, read_word_list
 from spacy_crfae.lines import content_suffix

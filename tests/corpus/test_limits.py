@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_crfae.corpus import json_records
+from spacy_crfae.corpus.containers import json_records
 from spacy_crfae.corpus.symbol_runs import MAX_PUNCTUATION_RUN
 from spacy_crfae.lines import MAX_LINE_LENGTH
 

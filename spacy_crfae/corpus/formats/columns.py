@@ -4,10 +4,8 @@ import itertools
 import re
 import sys
 
-from spacy_crfae.corpus.header import find_header
-from spacy_crfae.corpus.layout import Layout, choose_layout
-from spacy_crfae.corpus.records import TaggedSentence
-from spacy_crfae.corpus.rows import (
+from spacy_crfae.corpus.containers.header import find_header
+from spacy_crfae.corpus.containers.rows import (
     CSV_SEPARATORS,
     SEPARATOR_NAMES,
     Row,
@@ -15,6 +13,8 @@ from spacy_crfae.corpus.rows import (
     is_blank,
     read_rows,
 )
+from spacy_crfae.corpus.formats.layout import Layout, choose_layout
+from spacy_crfae.corpus.records import TaggedSentence
 from spacy_crfae.corpus.schemes import OUTSIDE_TAGS, UNANNOTATED_TAGS, is_clear_tag
 from spacy_crfae.corpus.sentences import SentenceCollector
 from spacy_crfae.corpus.source import SourceFile, shown
@@ -24,14 +24,8 @@ NEW_DOCUMENT_COMMENT = re.compile(r"#\s*newdoc\b")
 
 
 def read(file: SourceFile) -> list[TaggedSentence]:
-    return _read_table(file, choose_separator(file, "\t "))
-
-
-def read_csv(file: SourceFile) -> list[TaggedSentence]:
-    return _read_table(file, choose_separator(file, CSV_SEPARATORS + "\t"))
-
-
-def _read_table(file: SourceFile, separator: str) -> list[TaggedSentence]:
+    is_csv = file.options.format == "csv"
+    separator = choose_separator(file, CSV_SEPARATORS + "\t" if is_csv else "\t ")
     file.note(f"separated by {SEPARATOR_NAMES[separator]}")
     rows = read_rows(file, separator)
     sample = list(itertools.islice(rows, SAMPLE_ROWS))

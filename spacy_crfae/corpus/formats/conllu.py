@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from spacy_crfae.corpus.containers.header import find_column
+from spacy_crfae.corpus.containers.rows import Row, is_blank, read_rows
 from spacy_crfae.corpus.formats.columns import NEW_DOCUMENT_COMMENT
-from spacy_crfae.corpus.layout import find_column
 from spacy_crfae.corpus.records import TaggedSentence
-from spacy_crfae.corpus.rows import Row, is_blank, read_rows
 from spacy_crfae.corpus.schemes import split_tag
 from spacy_crfae.corpus.sentences import SentenceCollector
 from spacy_crfae.corpus.source import SourceFile, shown

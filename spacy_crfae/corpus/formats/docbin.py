@@ -5,32 +5,23 @@ from collections.abc import Iterable, Iterator
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from spacy_crfae.corpus.align import CROSSING_FAULT
-from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SOFT_SPANS_KEY, Place, SourcedDoc
-from spacy_crfae.corpus.source import SourceFile, shown
+from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SOFT_SPANS_KEY, SourcedDoc
+from spacy_crfae.corpus.sentences import keep_nested
+from spacy_crfae.corpus.source import SourceFile
 from spacy_crfae.errors import InputError
-from spacy_crfae.nesting import NESTED_KEY, set_nested
+from spacy_crfae.nesting import NESTED_KEY
 
 
 def read(file: SourceFile, vocab: Vocab) -> Iterator[SourcedDoc]:
     try:
         docs = DocBin().from_disk(file.path).get_docs(vocab)
         for number, doc in enumerate(docs, start=1):
-            place = file.place(record=number)
+            sourced = SourcedDoc(doc, file.place(record=number))
             if len(doc):
-                group = _group(doc, file)
-                if file.options.map_labels:
-                    _map_labels(doc, file)
-                if file.options.nested:
-                    _read_nested(doc, group, file, place)
-                elif group:
-                    own = {(span.start, span.end, span.label) for span in doc.ents}
-                    file.report.passed_over += sum(
-                        (span.start, span.end, span.label) not in own for span in group
-                    )
-                yield SourcedDoc(doc, place)
+                _apply_options(sourced, file)
+                yield sourced
             else:
-                file.skip(place, "record with no text")
+                file.skip(sourced.place, "record with no text")
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, IndexError):
@@ -55,14 +46,17 @@ def _group(doc: Doc, file: SourceFile) -> list[Span] | None:
     return _mapped(doc.spans[names[0]], file) if names else None
 
 
-def _read_nested(doc: Doc, group: list[Span] | None, file: SourceFile, place: Place) -> None:
-    if not doc.has_annotation("ENT_IOB"):
-        if group is None:
-            return
-        doc.set_ents([], default="outside")  # as `spancat` takes it
-    for span in set_nested(doc, [*doc.ents, *(span for span in group or () if span.label_)]):
-        detail = f"{span.label_} {shown(span.text)}"
-        file.repair(place, fault=CROSSING_FAULT, action="left out", detail=detail)
+def _apply_options(sourced: SourcedDoc, file: SourceFile) -> None:
+    doc, group = sourced.doc, _group(sourced.doc, file)
+    if file.options.map_labels:
+        _map_labels(doc, file)
+    if not file.options.nested:
+        own = {(span.start, span.end, span.label) for span in doc.ents}
+        file.report.passed_over += sum((s.start, s.end, s.label) not in own for s in group or ())
+    elif group is not None or doc.has_annotation("ENT_IOB"):
+        if not doc.has_annotation("ENT_IOB"):
+            doc.set_ents([], default="outside")  # as `spancat` takes it
+        keep_nested(sourced, [span for span in group or () if span.label_], file)
 
 
 def _mapped(spans: Iterable[Span], file: SourceFile) -> list[Span]:

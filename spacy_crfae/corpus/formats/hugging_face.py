@@ -1,10 +1,11 @@
 """Rows of a Hugging Face data set: `tokens`, and `ner_tags` as strings or integers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
-from spacy_crfae.corpus.json_records import JsonRecord
+from spacy_crfae.corpus.containers.json_records import JsonRecord
 from spacy_crfae.corpus.records import TaggedSentence
+from spacy_crfae.corpus.sentences import SentenceCollector
 from spacy_crfae.corpus.source import SourceFile
 
 WORD_KEYS = ("tokens", "words")
@@ -19,8 +20,8 @@ def recognises(value: Any) -> bool:
     return "ner_tags" in value or _has_tags(value)
 
 
-def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[TaggedSentence]:
-    starts_document = False
+def read(records: Iterable[JsonRecord], file: SourceFile) -> list[TaggedSentence]:
+    collector = SentenceCollector()
     for row in records:
         word_key = row.key(file.options.word_column, WORD_KEYS)
         tag_key = row.key(file.options.tag_column, TAG_KEYS)
@@ -34,19 +35,18 @@ def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[TaggedSent
             )
         if not words:
             file.skip(row.place, "record with no text")
-            continue
-        if words == ["-DOCSTART-"]:
-            starts_document = True
-            continue
-        file.note(f'words under "{word_key}", tags under "{tag_key}"')
-        yield TaggedSentence(
-            words=[row.part(word).as_string("token") for word in words],
-            tags=["-" if tag is None else row.part(tag).as_string("tag").strip() for tag in tags],
-            lines=[row.place.line or 0] * len(words),
-            starts_document=starts_document,
-            record=row.place.record,
-        )
-        starts_document = False
+        elif words == ["-DOCSTART-"]:
+            collector.start_document()
+        else:
+            file.note(f'words under "{word_key}", tags under "{tag_key}"')
+            for word, tag in zip(words, tags, strict=True):
+                spelt = "-" if tag is None else row.part(tag).as_string("tag").strip()
+                sentence = collector.add(
+                    row.part(word).as_string("token"), spelt, row.place.line or 0
+                )
+            sentence.record = row.place.record
+            collector.end_sentence()
+    return collector.sentences
 
 
 def _has_tags(fields: dict[str, Any]) -> bool:

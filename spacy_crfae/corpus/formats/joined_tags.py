@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from spacy_crfae.corpus.containers.rows import split_at_spaces
 from spacy_crfae.corpus.records import TaggedSentence
-from spacy_crfae.corpus.rows import split_at_spaces
 from spacy_crfae.corpus.schemes import is_clear_tag
 from spacy_crfae.corpus.sentences import SentenceCollector
 from spacy_crfae.corpus.source import SourceFile, shown

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from spacy_crfae.corpus.json_records import JsonRecord
-from spacy_crfae.corpus.json_spans import read_span
+from spacy_crfae.corpus.containers.json_records import JsonRecord
+from spacy_crfae.corpus.formats.json_spans import read_span
 from spacy_crfae.corpus.offsets import quotes_match
 from spacy_crfae.corpus.records import SpannedText, TextSpan
 from spacy_crfae.corpus.source import SourceFile
@@ -44,7 +44,7 @@ def _read_task(record: JsonRecord, file: SourceFile) -> _Task | None:
     if isinstance(record.value, dict) and not isinstance(record.value.get("data"), dict):
         return _read_min_task(record, file)
     data = record.part(record.get("data", dict))
-    annotations = map(record.part, record.get(record.key(None, _ANNOTATION_KEYS), list))
+    annotations = record.items(record.key(None, _ANNOTATION_KEYS))
     results = [(annotation.get("result", list), annotation.value) for annotation in annotations]
     finished = [(result, about) for result, about in results if not about.get("was_cancelled")]
     if not finished:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from spacy_crfae.corpus import possessive
-from spacy_crfae.corpus.layout import find_column
+from spacy_crfae.corpus.containers.header import find_column
+from spacy_crfae.corpus.containers.rows import split_at_spaces
 from spacy_crfae.corpus.records import TaggedSentence
-from spacy_crfae.corpus.rows import split_at_spaces
 from spacy_crfae.corpus.sentences import SentenceCollector
 from spacy_crfae.corpus.source import SourceFile, shown
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from spacy_crfae.corpus.json_records import JsonRecord
-from spacy_crfae.corpus.json_spans import read_span, span_items
+from spacy_crfae.corpus.containers.json_records import JsonRecord
+from spacy_crfae.corpus.formats.json_spans import read_span, span_items
 from spacy_crfae.corpus.records import SpannedText, TextSpan
 from spacy_crfae.corpus.source import SourceFile, shown
 

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from spacy_crfae.corpus.json_records import JsonRecord
-from spacy_crfae.corpus.json_spans import read_span, span_items
+from spacy_crfae.corpus.containers.json_records import TEXT_KEYS, JsonRecord
+from spacy_crfae.corpus.formats.json_spans import read_span, span_items
 from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SpannedText
 from spacy_crfae.corpus.source import SourceFile, shown
 from spacy_crfae.nesting import NESTED_KEY
-
-TEXT_KEYS = ("text", "data", "content", "sentence")
 
 
 @dataclass(frozen=True)
@@ -66,12 +64,10 @@ class _DocJson(TextWithOffsets):
         spanned.words = [spanned.text[start:end] for start, end in _bounds(record, "tokens")]
         spanned.sentence_starts = [start for start, _ in _bounds(record, "sents")]
         if isinstance(groups := record.value.get("spans"), dict):
-            items = record.part(groups).get(INCORRECT_SPANS_KEY, list)
-            spanned.incorrect = [read_span(record.part(item), file) for item in items]
-            inner = [
-                read_span(record.part(one), file)
-                for one in record.part(groups).get(NESTED_KEY, list)
-            ]
+            spanned.incorrect, inner = (
+                [read_span(item, file) for item in record.part(groups).items(key)]
+                for key in (INCORRECT_SPANS_KEY, NESTED_KEY)
+            )
             known = {span[:3] for span in spanned.entities}
             inner = [span for span in inner if span[:3] not in known]
             if not file.options.nested:
@@ -82,8 +78,7 @@ class _DocJson(TextWithOffsets):
 
 
 def _bounds(record: JsonRecord, key: str) -> list[tuple[int, int]]:
-    items = map(record.part, record.get(key, list))
-    return [(item.get("start", int), item.get("end", int)) for item in items]
+    return [(item.get("start", int), item.get("end", int)) for item in record.items(key)]
 
 
 DOCCANO = TextWithOffsets(("entities", "label", "labels", "annotations", "ents"), id_key="id")

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from spacy_crfae.corpus.json_records import JsonRecord
-from spacy_crfae.corpus.json_spans import is_list_of_spans, read_span, span_items
+from spacy_crfae.corpus.containers.json_records import JsonRecord
+from spacy_crfae.corpus.formats.json_spans import is_list_of_spans, read_span, span_items
 from spacy_crfae.corpus.records import SpannedText, TextSpan
 from spacy_crfae.corpus.source import SourceFile
 
@@ -29,7 +29,7 @@ def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedTex
     for record in records:
         key = record.key(file.options.word_column, WORD_KEYS)
         is_gliner |= key == _GLINER_KEY
-        words = [record.part(word).as_string("token") for word in record.get(key, list)]
+        words = [word.as_string("token") for word in record.items(key)]
         items = span_items(record, SPAN_KEYS, file)
         spans = [read_span(item, file) for item in items or ()]
         sentence = SpannedText(record.place, " ".join(words), spans, words=words)

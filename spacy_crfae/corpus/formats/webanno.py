@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from spacy_crfae.corpus.layout import find_column
+from spacy_crfae.corpus.containers.header import find_column
 from spacy_crfae.corpus.records import SpannedText, TextSpan
 from spacy_crfae.corpus.source import SourceFile, shown
 

@@ -2,8 +2,9 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 
-from spacy_crfae.corpus.rows import Row, is_blank, is_token_row
+from spacy_crfae.corpus.containers.rows import Row, is_blank, is_token_row
 from spacy_crfae.corpus.schemes import UNANNOTATED_TAGS, is_integer, split_tag
 from spacy_crfae.corpus.source import SourceFile, shown
 
@@ -33,6 +34,41 @@ def find_header(sample: list[Row], file: SourceFile, *, is_spaced: bool) -> Row 
 
 def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
+
+
+def name_merit(name: str, usual: Sequence[str]) -> int:
+    """Rate a column's name: highest for the first of the usual names, and 0 for an unknown one."""
+    return len(usual) - usual.index(plain_name(name)) if plain_name(name) in usual else 0
+
+
+def given_columns(
+    names: Sequence[str], width: int, file: SourceFile, tag_choice: int | str | None
+) -> tuple[int | None, int | None]:
+    """Resolve --word-column and this choice of --tag-column, each if it is given."""
+    word, tag = (
+        None if choice is None else find_column(choice, flag, names, width, file)
+        for choice, flag in (
+            (file.options.word_column, "--word-column"),
+            (tag_choice, "--tag-column"),
+        )
+    )
+    return word, tag
+
+
+def find_column(
+    choice: int | str, flag: str, names: Sequence[str], width: int, file: SourceFile
+) -> int:
+    """Resolve a column that the user gave by number or by name."""
+    wanted = str(choice).strip().casefold()
+    if is_integer(wanted) and 1 <= int(wanted) <= width:
+        return int(wanted) - 1
+    folded = [name.casefold() for name in names]
+    if wanted in folded:
+        return folded.index(wanted)
+    by_name = f", or one of {', '.join(filter(None, names))}" if names else ""
+    raise file.error(
+        None, f"{flag} {choice} is no column. Use a number from 1 to {width}{by_name}."
+    )
 
 
 def _find_by_names(sample: list[Row], file: SourceFile) -> Row | None:

@@ -12,12 +12,17 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from spacy_crfae.corpus import possessive
-from spacy_crfae.corpus.header import MAX_TITLE_ROWS, TAG_NAMES, WORD_NAMES, plain_name
-from spacy_crfae.corpus.json_records import JsonRecord
-from spacy_crfae.corpus.layout import find_column
-from spacy_crfae.corpus.python_literals import PARSE_ERRORS, literal_value
-from spacy_crfae.corpus.records import Place
-from spacy_crfae.corpus.rows import (
+from spacy_crfae.corpus.containers.header import (
+    MAX_TITLE_ROWS,
+    TAG_NAMES,
+    WORD_NAMES,
+    given_columns,
+    name_merit,
+    plain_name,
+)
+from spacy_crfae.corpus.containers.json_records import JsonRecord
+from spacy_crfae.corpus.containers.python_literals import PARSE_ERRORS, literal_value
+from spacy_crfae.corpus.containers.rows import (
     SEPARATOR_NAMES,
     CsvError,
     Row,
@@ -25,6 +30,7 @@ from spacy_crfae.corpus.rows import (
     is_blank,
     split_at_spaces,
 )
+from spacy_crfae.corpus.records import Place
 from spacy_crfae.corpus.schemes import is_clear_tag, is_integer, split_tag
 from spacy_crfae.corpus.source import SourceFile, shown
 
@@ -46,11 +52,8 @@ _LABEL_STUDIO_COLUMN = "annotation_id"
 _LABEL_STUDIO_NAMES = {"annotationid": _LABEL_STUDIO_COLUMN, "id": "id"}
 
 
-class RecordTable(NamedTuple):
-    format: str
-    records: list[JsonRecord]
-    # The same file, with options that name the columns which were chosen.
-    file: SourceFile
+# The file, with options that name its format and the columns that were chosen; and its records.
+RecordTable = tuple[SourceFile, list[JsonRecord]]
 
 
 class _Columns(NamedTuple):
@@ -112,13 +115,8 @@ def _find_columns(sample: list[Row], file: SourceFile) -> _Columns | None:
     names = [name or str(number) for number, name in enumerate(names, start=1)]
     cells = dict(zip(names, zip(*rows, strict=True), strict=False))
     found = _choose_columns(cells, header, names)
-    word, tag = (
-        None if given is None or not found else names[find_column(given, flag, names, width, file)]
-        for given, flag in (
-            (file.options.word_column, "--word-column"),
-            (file.options.tag_column, "--tag-column"),
-        )
-    )
+    given = given_columns(names, width, file, file.options.tag_column) if found else (None, None)
+    word, tag = (None if index is None else names[index] for index in given)
     return _choose_columns(cells, header, names, word, tag) if word or tag else found
 
 
@@ -135,7 +133,7 @@ def _choose_columns(
     if not shapes or len(cells) < 2 or has_lone_tags:
         return None
     is_chosen = bool(word or tag)
-    tag = tag or max(reversed(shapes), key=lambda name: _name_merit(name, _TAG_NAMES))
+    tag = tag or max(reversed(shapes), key=lambda name: name_merit(name, _TAG_NAMES))
     has_tags = shapes.get(tag, "tags") == "tags"
     lengths = [len(_tags(cell)) for cell in cells.get(tag, ())]
 
@@ -143,7 +141,7 @@ def _choose_columns(
         pairs = zip(cells[name], lengths, strict=False)
         paired = sum(len(_words(cell)) == length > 1 for cell, length in pairs)
         is_paired = has_tags and 2 * paired >= len(cells[name])
-        return is_paired, _name_merit(name, _TEXT_NAMES), sum(map(len, cells[name]))
+        return is_paired, name_merit(name, _TEXT_NAMES), sum(map(len, cells[name]))
 
     word = word or max((name for name in cells if name != tag), key=text_merit)
     column = cells.get(word, ())
@@ -157,10 +155,6 @@ def _choose_columns(
 
 def _is_lone_tag(cell: str) -> bool:
     return is_clear_tag(cell) and bool(_TAG.fullmatch(cell))
-
-
-def _name_merit(name: str, usual: Sequence[str]) -> int:
-    return len(usual) - usual.index(plain_name(name)) if plain_name(name) in usual else 0
 
 
 def _header_merit(row: Row) -> tuple[bool, int]:
@@ -204,10 +198,11 @@ def _read_table(rows: list[Row], columns: _Columns, file: SourceFile) -> RecordT
         fields.update(_values(fields, listed, columns, place))
     options = replace(
         file.options,
+        format=columns.format if file.options.format in (None, "csv") else file.options.format,
         word_column=columns.word or file.options.word_column,
         tag_column=columns.tag or file.options.tag_column,
     )
-    return RecordTable(columns.format, records, replace(file, options=options))
+    return replace(file, options=options), records
 
 
 def _values(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from spacy_crfae.corpus import possessive
-from spacy_crfae.corpus.json_records import JsonRecord
+from spacy_crfae.corpus.containers.json_records import JsonRecord
 from spacy_crfae.corpus.source import SourceFile
 
 # Python's parser takes over a hundred bytes of memory for each character.

@@ -6,8 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spacy_crfae.corpus.header import TAG_NAMES, WORD_NAMES, plain_name
-from spacy_crfae.corpus.rows import Row, is_blank, is_token_row
+from spacy_crfae.corpus.containers.header import (
+    TAG_NAMES,
+    WORD_NAMES,
+    find_column,
+    given_columns,
+    name_merit,
+    plain_name,
+)
+from spacy_crfae.corpus.containers.rows import Row, is_blank, is_token_row
 from spacy_crfae.corpus.schemes import (
     UNANNOTATED_TAGS,
     is_clear_tag,
@@ -69,13 +76,7 @@ def choose_layout(sample: list[Row], header: Row | None, file: SourceFile) -> La
         if file.options.nested and file.options.tag_column is not None
         else [file.options.tag_column]
     )
-    word, tag = (
-        None if choice is None else find_column(choice, flag, names, width, file)
-        for choice, flag in (
-            (file.options.word_column, "--word-column"),
-            (first_choice, "--tag-column"),
-        )
-    )
+    word, tag = given_columns(names, width, file, first_choice)
     tag_columns = [index for index in _rank_tag_columns(columns) if index != word]
     if tag is None:
         tag = _choose_tag_column(columns, names, tag_columns)
@@ -122,22 +123,6 @@ def choose_layout(sample: list[Row], header: Row | None, file: SourceFile) -> La
     known_tags = frozenset(columns[tag])
     return Layout(
         width, word, tag, header, sentence_id, document_id, token_number, known_tags, tuple(inner)
-    )
-
-
-def find_column(
-    choice: int | str, flag: str, names: Sequence[str], width: int, file: SourceFile
-) -> int:
-    """Resolve a column that the user gave by number or by name."""
-    wanted = str(choice).strip().casefold()
-    if is_integer(wanted) and 1 <= int(wanted) <= width:
-        return int(wanted) - 1
-    folded = [name.casefold() for name in names]
-    if wanted in folded:
-        return folded.index(wanted)
-    by_name = f", or one of {', '.join(filter(None, names))}" if names else ""
-    raise file.error(
-        None, f"{flag} {choice} is no column. Use a number from 1 to {width}{by_name}."
     )
 
 
@@ -223,8 +208,8 @@ def _is_id_column(column: list[str]) -> bool:
 
 
 def _first_named(wanted: Sequence[str], names: list[str], among: Sequence[int]) -> int | None:
-    found = (i for name in wanted for i in among if names and plain_name(names[i]) == name)
-    return next(found, None)
+    named = [index for index in among if names and name_merit(names[index], wanted)]
+    return max(named, key=lambda index: name_merit(names[index], wanted), default=None)
 
 
 def _column_named(pattern: re.Pattern[str], names: list[str], among: list[int]) -> int | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from spacy_crfae.corpus.json_records import JsonRecord
+from spacy_crfae.corpus.containers.json_records import JsonRecord
 from spacy_crfae.corpus.source import SourceFile
 from spacy_crfae.errors import InputError
 from spacy_crfae.libraries import require

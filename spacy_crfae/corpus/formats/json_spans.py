@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from spacy_crfae.corpus.json_records import JsonRecord
+from spacy_crfae.corpus.containers.json_records import JsonRecord, whole_characters
 from spacy_crfae.corpus.records import TextSpan
 from spacy_crfae.corpus.schemes import is_integer, label_for_integer
 from spacy_crfae.corpus.source import SourceFile, shown
@@ -59,7 +59,7 @@ def read_span(item: JsonRecord, file: SourceFile) -> TextSpan:
             f"{shown(item.value)} is not a span. Give it a start, an end and a label."
         )
     quote = quote if isinstance(quote, str) and quote else None
-    return TextSpan(start, end, item.checked_text(label.strip()), item.place, quote)
+    return TextSpan(start, end, whole_characters(label.strip(), item.place), item.place, quote)
 
 
 def is_list_of_spans(value: Any) -> bool:

@@ -2,22 +2,20 @@
 
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from spacy_crfae.corpus import possessive
 from spacy_crfae.corpus.records import Place
 from spacy_crfae.corpus.source import SourceFile, shown
+from spacy_crfae.errors import InputError
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 # Exports put a whole array on one line.
 MAX_JSON_LINE_LENGTH = 200_000_000
 MAX_NESTING = 100
+TEXT_KEYS = ("text", "data", "content", "sentence")
 
-_WHITESPACE = re.compile(r"\s*")
-# An array that opens with a string is itself a record: [text, annotations].
-_ARRAY_OF_RECORDS = possessive.compile(r'\[\s*+(?!")')
+_DECODER = json.JSONDecoder()
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _KIND_NAMES: dict[type, str] = {str: "a string", list: "a list", dict: "an object", int: "a number"}
 
@@ -40,7 +38,7 @@ class JsonRecord(NamedTuple):
         if not isinstance(found, kind):
             problem = f'expected {_KIND_NAMES[kind]} under "{key}" in {shown(self.value)}.'
             raise self.place.error(f"{problem} {remedy}")
-        return self.checked_text(found) if isinstance(found, str) else found
+        return whole_characters(found, self.place) if isinstance(found, str) else found
 
     def text(self, given: int | str | None, usual: Sequence[str]) -> str:
         """Give the text under the key that the user named, or else under a usual one."""
@@ -61,10 +59,13 @@ class JsonRecord(NamedTuple):
         if type(self.value) not in (str, int) or self.value == "":
             problem = f"{shown(self.value)} is not a {kind}. Correct it, or remove the token."
             raise self.place.error(problem)
-        return sys.intern(self.checked_text(str(self.value)))
+        return whole_characters(str(self.value), self.place)
 
     def part(self, value: Any) -> "JsonRecord":
         return JsonRecord(self.place, value)
+
+    def items(self, key: str) -> list["JsonRecord"]:
+        return [self.part(item) for item in self.get(key, list)]
 
     def key(self, given: int | str | None, usual: Sequence[str]) -> str:
         """Give the key that the user named, or else the first of the usual ones that is present."""
@@ -73,12 +74,12 @@ class JsonRecord(NamedTuple):
             return str(given)
         return next((key for key in usual if keys.get(key) is not None), usual[0])
 
-    def checked_text(self, text: str) -> str:
-        if not text.isascii() and _SURROGATE.search(text):
-            raise self.place.error(
-                f"{shown(text)} has half of a character (a lone \\ud800-\\udfff escape). Remove it."
-            )
-        return text
+
+def whole_characters(text: str, place: object) -> str:
+    if not text.isascii() and _SURROGATE.search(text):
+        problem = f"{shown(text)} has half of a character (a lone \\ud800-\\udfff escape)."
+        raise InputError.at(place, None, f"{problem} Remove it.")
+    return text
 
 
 def read_json_records(file: SourceFile) -> Iterator[JsonRecord]:
@@ -89,12 +90,7 @@ def unwrapped(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[JsonR
     """Open the {"classes": ..., "annotations": [records]} that some tools write, and skip nulls."""
     for record in records:
         value, inner = record.value, [record]
-        is_wrapper = isinstance(value, dict) and not value.keys() & {
-            "text",
-            "data",
-            "content",
-            "sentence",
-        }
+        is_wrapper = isinstance(value, dict) and not value.keys() & TEXT_KEYS
         if is_wrapper and not record.place.record and isinstance(value.get("annotations"), list):
             numbered = enumerate(value["annotations"], start=1)
             inner = [JsonRecord(file.place(record=number), item) for number, item in numbered]
@@ -107,12 +103,13 @@ def unwrapped(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[JsonR
 
 def _read_values(file: SourceFile) -> Iterator[JsonRecord]:
     scanner = _Scanner(file)
-    while scanner.skip_whitespace():
-        if not scanner.takes_pattern(_ARRAY_OF_RECORDS):
+    while not scanner.takes(r"\Z"):
+        # An array that opens with a string is itself a record: [text, annotations].
+        if not scanner.takes(r'\[(?!\s*")'):
             yield scanner.read_value()
             continue
         number = 0
-        while not scanner.takes("]"):
+        while not scanner.takes(r"\]"):
             if number and not scanner.takes(","):
                 raise scanner.syntax_error("expected a comma or ]")
             number += 1
@@ -124,30 +121,24 @@ class _Scanner:
 
     def __init__(self, file: SourceFile) -> None:
         self._file = file
-        self._text = "".join(
-            line.rstrip("\r\n") + "\n" for _, line in file.lines(MAX_JSON_LINE_LENGTH)
-        )
-        self._decoder = json.JSONDecoder()
-        self._position = 0
-        self._line = 1
+        lines = file.lines(MAX_JSON_LINE_LENGTH)
+        self._text = "".join(line.rstrip("\r\n") + "\n" for _, line in lines)
+        self._position, self._line = 0, 1
 
-    def skip_whitespace(self) -> bool:
-        """Move to the next thing in the file, and say whether there is one."""
-        self.takes_pattern(_WHITESPACE)
-        return self._position < len(self._text)
-
-    def takes(self, character: str) -> bool:
-        self.skip_whitespace()
-        is_next = self._text.startswith(character, self._position)
-        self._position += is_next
-        return is_next
+    def takes(self, pattern: str) -> bool:
+        """Move past any whitespace, and past the pattern if it comes next."""
+        for step in (r"\s*", pattern):
+            if not (match := re.compile(step).match(self._text, self._position)):
+                return False
+            self._move_to(match.end())
+        return True
 
     def read_value(self, number: int | None = None) -> JsonRecord:
-        self.skip_whitespace()
+        self.takes("")
         place = self._file.place(self._line, number)
         too_deep = f"the JSON is nested beyond the limit of {MAX_NESTING} levels. Flatten it."
         try:
-            value, end = self._decoder.raw_decode(self._text, self._position)
+            value, end = _DECODER.raw_decode(self._text, self._position)
         except RecursionError:
             raise place.error(too_deep) from None
         except json.JSONDecodeError as error:
@@ -164,15 +155,8 @@ class _Scanner:
         return JsonRecord(place, value)
 
     def syntax_error(self, reason: str) -> Exception:
-        return self._file.error(
-            self._line, f"this is not valid JSON ({reason}). Correct it, or export the file again."
-        )
-
-    def takes_pattern(self, pattern: re.Pattern[str]) -> bool:
-        match = pattern.match(self._text, self._position)
-        if match:
-            self._move_to(match.end())
-        return bool(match)
+        problem = f"this is not valid JSON ({reason}). Correct it, or export the file again."
+        return self._file.error(self._line, problem)
 
     def _move_to(self, position: int) -> None:
         self._line += self._text.count("\n", self._position, position)

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_crfae.corpus import python_literals
+from spacy_crfae.corpus.containers import python_literals
 
 PAIR = """("Ivo's boat", {'entities': [(0, 3, 'PER')]})"""
 

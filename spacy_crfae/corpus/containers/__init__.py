@@ -1,0 +1,1 @@
+"""Files opened as records or as rows, whichever format those are in."""
