@@ -14,7 +14,7 @@ import typer
 from spacy.cli import app
 
 import spacy_crfae.cli  # noqa: F401  (adds the commands)
-from benchmarks._results import RESULTS
+from benchmarks._results import RecordName, save_run
 from spacy_crfae.corpus.reading import read_docs, write_docs
 from spacy_crfae.experiments.record import RunRecord
 from spacy_crfae.workflow.output import MODEL
@@ -22,7 +22,7 @@ from spacy_crfae.workflow.output import MODEL
 
 def main(
     corpus: str,
-    record: Annotated[str, typer.Option(help="Such as fashion/train, under results/.")],
+    record: RecordName,
     options: Annotated[list[str] | None, typer.Argument(help="Those of `train`, after --")] = None,
     seed: int = 0,
     documents: Annotated[int, typer.Option(help="Draw only this many training documents.")] = 0,
@@ -47,5 +47,5 @@ def main(
             cpu_seconds=seconds,
             details={"corpus": corpus, "options": flags},
         )
-    found.write(RESULTS / f"{record}-{seed}.json")
+    save_run(record, found)
     print(f"Recorded {record}-{seed}: dev_f {100 * (found.dev_f or 0):.2f}")

@@ -3,25 +3,23 @@
 TEST_DIR holds the sets that `pipelines/recipe/test_sets.py` names. Use an idle machine.
 """
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import spacy
-import srsly
 import typer
 
-from benchmarks._results import RESULTS, write_pages
+from benchmarks._pages import ROOT, redrawn, write_pages
+from benchmarks._results import read_study, write_study
 from pipelines.recipe import scoring
 from pipelines.recipe.publishing import PACKAGE
 from pipelines.recipe.test_sets import read_test_sets
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.evaluation import speed
 
-FORMAT = 1
 OURS = "en_crfae_core"
-RECORD = RESULTS / f"{OURS}.json"
-README, CARD = RESULTS.with_name("README.md"), PACKAGE / "README.md"
+STUDY = f"ready/{OURS}"
+README, CARD = ROOT / "README.md", PACKAGE / "README.md"
 
 
 def measure(test_dir: Path, rivals: list[str]) -> dict[str, Any]:
@@ -38,11 +36,11 @@ def measure(test_dir: Path, rivals: list[str]) -> dict[str, Any]:
             **{key: row[key] for key in ("words_per_second", "ratio", "disk_mb")},
         }
     errors = scoring.calibrate(ours, sets)[1]
-    return {"format": FORMAT, "pipelines": pipelines, "calibration_error_left_out": errors}
+    return {"pipelines": pipelines, "calibration_error_left_out": errors}
 
 
 def updated_pages() -> dict[Path, str]:
-    record: Any = srsly.read_json(RECORD)
+    record = read_study(STUDY)
     pipelines, errors = record["pipelines"], record["calibration_error_left_out"]
     summary = [["Pipeline", *errors, "Speed", "MB"]] + [
         [
@@ -60,22 +58,12 @@ def updated_pages() -> dict[Path, str]:
         if label != "All" and "lower case" not in name
     ]
     calibration = [["Left out", *errors], ["Error", *(f"{one:.3f}" for one in errors.values())]]
-    return {README: _redrawn(README, summary), CARD: _redrawn(CARD, summary, by_label, calibration)}
-
-
-def _redrawn(page: Path, *tables: list[list[str]]) -> str:
-    """A table is known by its first heading."""
-    text = page.read_text(encoding="utf-8")
-    for heading, *rows in tables:
-        rule = ["---", *["--:"] * (len(heading) - 1)]
-        table = "".join(f"| {' | '.join(cells)} |\n" for cells in [heading, rule, *rows])
-        text = re.sub(rf"^\| {heading[0]} \|.*\n(?:\|.*\n)*", table, text, flags=re.MULTILINE)
-    return text
+    return {README: redrawn(README, summary), CARD: redrawn(CARD, summary, by_label, calibration)}
 
 
 def main(
     test_dir: Path,
     rivals: Annotated[list[str], typer.Argument(help="Speeds are multiples of the first one's.")],
 ) -> None:
-    write_pages({RECORD: srsly.json_dumps(measure(test_dir, rivals), indent=2) + "\n"})
+    write_study(STUDY, measure(test_dir, rivals))
     write_pages(updated_pages())

@@ -1,64 +1,38 @@
-"""Redraw the table and the plot of docs/speed.md from results/speed.json and the F1 records."""
+"""Rewrite the speed table in docs/benchmarks.md from the recorded `spacy crfae benchmark`."""
 
-import re
-import statistics
+import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import srsly
+import typer
 
-from benchmarks._results import DOCS, RESULTS, read_records, write_pages
-from spacy_crfae.evaluation import plots
+from benchmarks._pages import BENCHMARKS_PAGE, redrawn, write_pages
+from benchmarks._results import read_study, write_study
 from spacy_crfae.evaluation.speed import speed_cells
 
-PAGE = DOCS / "speed.md"
-PLOT = PAGE.with_suffix(".svg")
-# The slower pipelines were timed in a run of their own, so only ratios can be compared.
-OTHERS = RESULTS / "studies" / "speed" / "others.json"
-# These folders under training/ have their records under another name.
-VARIANTS = {"accurate": "accurate+news"}
-NAMES = {"ner_accuracy": "ner, accuracy config", "ner_efficiency": "ner, efficiency config"}
-_TABLE = re.compile(r"^\| Pipeline .*\n(?:\|.*\n)+", re.MULTILINE)
+STUDY = "speed/presets"
+# The accuracy table has the F1 scores, and the ready pipeline's card has its speed.
+_OTHER_COLUMN, _OTHER_PIPELINE = "F1", "en_crfae_core"
 
 
-def pipelines(record: Path = RESULTS / "speed.json") -> list[dict[str, Any]]:
-    """Return a benchmark's rows, each with its mean test F1 over the recorded seeds."""
-    runs, rows = read_records(RESULTS / "conll2003"), []
-    benchmark: Any = srsly.read_json(record)
-    for row in benchmark["pipelines"]:
-        name = Path(row["name"]).parent.name or row["name"]
-        scores = [run.test_f for run in runs if run.variant == VARIANTS.get(name, name)]
-        mean = statistics.mean(scores) if scores else None
-        rows.append({**row, "name": NAMES.get(name, name), "ents_f": mean})
-    return rows
+def table() -> list[list[str]]:
+    pipelines = [
+        {**row, "name": Path(row["name"]).parent.name or row["name"]}
+        for row in read_study(STUDY)["pipelines"]
+        if row["name"] != _OTHER_PIPELINE
+    ]
+    rows = speed_cells(pipelines)
+    column = rows[0].index(_OTHER_COLUMN)
+    return [row[:column] + row[column + 1 :] for row in rows]
 
 
 def updated_page() -> str:
-    heading, *rows = speed_cells(pipelines())
-    rule = ["---", *["--:"] * (len(heading) - 1)]
-    table = "".join(f"| {' | '.join(cells)} |\n" for cells in [heading, rule, *rows])
-    return _TABLE.sub(lambda _: table, PAGE.read_text(encoding="utf-8"))
+    return redrawn(BENCHMARKS_PAGE, table())
 
 
-def draw() -> str:
-    reference, *rows = pipelines()
-    with plots.axes(8, 4.8) as plot:
-        plot.axvline(1, **plots.GUIDE)
-        plot.annotate(f" {reference['name']}'s ner", (1, 0.02), xycoords=("data", "axes fraction"))
-        for row in rows + pipelines(OTHERS):
-            if row["ents_f"] is not None:
-                point, kind = (row["ratio"], 100 * row["ents_f"]), row["is_rival"]
-                plot.plot(*point, "os"[kind], color=plots.COLOURS[kind])
-                plot.annotate(row["name"], point, xytext=(6, -3), textcoords="offset points")
-        plot.set(
-            xscale="log",
-            xlabel="Times as many words a second: whole pipeline, one thread, cold cache",
-        )
-        plot.set(ylabel="Test F1 on CoNLL-2003")
-        plot.xaxis.set_major_formatter("{x:g}")
-        plot.margins(0.12)
-        return plots.svg(plot)
-
-
-def main() -> None:
-    write_pages({PAGE: updated_page(), PLOT: draw()})
+def main(
+    add: Annotated[Path | None, typer.Option(help="First record this --output of it.")] = None,
+) -> None:
+    if add:
+        write_study(STUDY, json.loads(add.read_bytes()))
+    write_pages({BENCHMARKS_PAGE: updated_page()})

@@ -14,7 +14,7 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from benchmarks._results import RESULTS
+from benchmarks._results import RecordName, save_run
 from benchmarks.transfer import shared_label_f
 from spacy_crfae.cli.overrides import parse_overrides
 from spacy_crfae.corpus.raw_text import unannotated_doc
@@ -45,7 +45,7 @@ OTHER_TEXT = {
 def main(
     corpus: str,
     preset: str,
-    record: Annotated[str, typer.Option(help="Such as conll2003/crfae, under results/.")],
+    record: RecordName,
     seed: int = 0,
     share: Annotated[float, typer.Option(help="The share of the training data to use.")] = 1.0,
     raw_rest: Annotated[bool, typer.Option(help="Give it the rest as raw text.")] = False,
@@ -99,7 +99,7 @@ def main(
         )
         seen = _other_scores(nlp, dev, cases=cases, other_text=other_text)
     details = {"corpus": corpus, "preset": preset, "settings": changes, **seen}
-    replace(found, details=details).write(RESULTS / f"{record}-{seed}.json")
+    save_run(record, replace(found, details=details))
     figures = (f"{name} {100 * f:.2f}" for name, f in {"dev_f": found.dev_f, **seen}.items())
     print(f"Recorded {record}-{seed}:", *figures)
 

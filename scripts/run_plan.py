@@ -10,7 +10,7 @@ if __name__ == "__main__":
         [
             *("experiment", plan, f"--corpus={corpus}", f"--lang={lang}", f"--gpu-id={gpu_id}"),
             *(f"--{split}=corpus/{corpus}/{split}.spacy" for split in ("train", "dev", "test")),
-            *("--vectors=vectors/table.npz", f"--output=results/experiments/{corpus}", *options),
+            *("--vectors=vectors/table.npz", f"--output=training/experiments/{corpus}", *options),
         ],
         prog_name="spacy crfae",
     )

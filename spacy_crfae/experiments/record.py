@@ -22,7 +22,7 @@ FORMAT = 1
 
 @dataclass(frozen=True, kw_only=True)
 class RunRecord:
-    """docs/replication.md describes the fields. Those that were not measured are None."""
+    """docs/method.md describes the fields. Those that were not measured are None."""
 
     variant: str
     seed: int
@@ -61,28 +61,29 @@ class RunRecord:
         return cls(**measured | known)
 
     @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        details = {key: value for key, value in saved.items() if key != "format"}
+        own = {one.name: details.pop(one.name) for one in fields(cls) if one.name in details}
+        return cls(**own, details=details)
+
+    def to_dict(self) -> dict[str, Any]:
+        own = asdict(self)
+        details = own.pop("details")
+        return {"format": FORMAT, **own, **details}
+
+    @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            saved = dict(json.loads(path.read_bytes()))
-            if (version := saved.pop("format")) == FORMAT:
-                # The earliest records of the benchmarks have other names for three fields.
-                for old, new in {"system": "variant", "max_steps": "steps"}.items():
-                    if old in saved:
-                        saved[new] = saved.pop(old)
-                if "cpu_minutes" in saved:
-                    minutes = saved.pop("cpu_minutes")
-                    saved["cpu_seconds"] = minutes and 60 * minutes
-                own = {one.name: saved.pop(one.name) for one in fields(cls) if one.name in saved}
-                return cls(**own, details=saved)
+            saved = json.loads(path.read_bytes())
+            if saved["format"] == FORMAT:
+                return cls.from_dict(saved)
         except (ValueError, KeyError, TypeError):
             raise damaged(path) from None
-        raise InputError.at(path, None, f"has format {version}. Upgrade spacy-crfae.")
+        raise InputError.at(path, None, f"has format {saved['format']}. Upgrade spacy-crfae.")
 
     def write(self, path: Path) -> None:
-        saved = {"format": FORMAT, **asdict(self), **self.details}
-        del saved["details"]
         with atomic_output(path) as draft:
-            draft.write_text(json.dumps(saved, indent=2) + "\n", encoding="utf-8")
+            draft.write_text(json.dumps(self.to_dict(), indent=2) + "\n", encoding="utf-8")
 
 
 def damaged(path: Path) -> InputError:

@@ -33,7 +33,7 @@ def tables(plan: Plan, results: Results, corpus: str) -> str:
 
 def scores_table(plan: Plan, results: Results, corpus: str) -> str:
     def mean_of(key: str) -> Callable[[Variant], str]:
-        return lambda variant: _mean(percentages(results[variant], key))
+        return lambda variant: mean_cell(percentages(results[variant], key))
 
     def against(other: Variant, key: str) -> Callable[[Variant], str]:
         theirs = percentages(results.get(other, []), key)
@@ -61,7 +61,7 @@ def side_task_table(results: Results) -> str:
     rows = (
         [
             variant.title,
-            _mean(percentages(records, "test_side_task_accuracy")),
+            mean_cell(percentages(records, "test_side_task_accuracy")),
             papers.SIDE_TASK_ACCURACY[variant.name],
         ]
         for variant, records in results.items()
@@ -72,14 +72,17 @@ def side_task_table(results: Results) -> str:
 
 def lengths_table(results: Results) -> str:
     rows = [
-        [variant.title, *(_mean(length_percentages(records, length)) for length in LENGTHS)]
+        [
+            variant.title,
+            *(mean_cell(length_percentages(records, length)) for length in LENGTHS),
+        ]
         for variant, records in results.items()
     ]
     rows.append(["Paper's SAC, CoNLL-2003", *papers.SAC_F1_BY_LENGTH])
     return _markdown(["Test F1 by tokens in the entity", *LENGTHS], rows)
 
 
-def _mean(values: list[float]) -> str:
+def mean_cell(values: list[float]) -> str:
     if len(values) < 2:
         return "".join(f"{value:.2f}" for value in values)
     return f"{statistics.mean(values):.2f} ± {statistics.stdev(values):.2f}"

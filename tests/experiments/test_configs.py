@@ -1,15 +1,14 @@
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from benchmarks._results import read_runs
 from spacy_crfae.corpus.report import Counts
 from spacy_crfae.experiments import plans
 from spacy_crfae.experiments.configs import Recipe, make_config, missing_feature
 from spacy_crfae.experiments.data import Data
-from spacy_crfae.experiments.record import RunRecord
 from spacy_crfae.experiments.runs import Run
 from spacy_crfae.workflow.presets import fit_to_corpus, load_preset
 
@@ -141,11 +140,11 @@ RECIPES = {
 
 
 def test_the_committed_records_are_still_recognised_by_their_configs():
-    folder = Path(__file__).parents[2] / "results" / "experiments"
-    records = {}
-    for path in sorted(folder.glob("*/records/*.json")):
-        record, study = RunRecord.read(path), path.parents[1].name
-        records[study if study in RECIPES else None, record.variant] = record
+    records = {
+        (study if study in RECIPES else None, record.variant): record
+        for study, runs in read_runs("experiments").items()
+        for record in runs
+    }
     assert len(records) >= 21
     for (study, _), record in records.items():
         recipe = RECIPES.get(study, Recipe())
