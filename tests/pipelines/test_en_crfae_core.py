@@ -9,6 +9,10 @@ import spacy
 from spacy.training import Example
 
 from benchmarks import ready_pipeline
+from pipelines.recipe.scoring import f_scores
+from pipelines.recipe.test_sets import AnnotatedSet
+from spacy_crfae.corpus.reading import read_docs
+from spacy_crfae.features.casing import in_case
 from spacy_crfae.hashing import digest_path
 from spacy_crfae.workflow.presets import installed_vectors
 
@@ -39,6 +43,15 @@ def found(doc):
 @pytest.mark.parametrize("recase", [str, str.lower, str.upper, str.title])
 def test_it_reads_any_case(nlp, recase):
     assert found(nlp(recase(TEXT))) == [(recase(text), label) for text, label in ENTITIES]
+
+
+@pytest.mark.parametrize(("recase", "floor"), [(str, 89), (str.lower, 84)])
+def test_its_f1_on_model_labelled_text_stays_above_a_floor(nlp, recase, floor):
+    """The pipeline never saw the starter corpus. The floors are about 3 points below its scores."""
+    files = (ROOT / "assets" / "starter" / f"{split}.conll" for split in ("dev", "test"))
+    docs = [in_case(doc, recase) for file in files for doc in read_docs(file, nlp)]
+    labels = {"PERSON": "PER", "ORG": "ORG", **dict.fromkeys(["GPE", "LOC", "FAC"], "LOC")}
+    assert f_scores(nlp, AnnotatedSet(docs, labels))["All"] > floor
 
 
 def test_it_reads_lists_and_posts(nlp):
