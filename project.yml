@@ -1,7 +1,7 @@
 title: "Entity recognition with crfae_ner"
-description: "Train, calibrate, evaluate and package a pipeline. docs/project.md has the details."
+description: "Train, calibrate, evaluate and package a pipeline. docs/training.md has the details."
 
-# A variable that is "" is unset. docs/project.md gives what is then done.
+# A variable that is "" is unset. docs/training.md gives what is then done.
 vars:
   # starter, wnut17, conll2003, ontonotes, or a name for your own corpus in data_dir.
   corpus: "starter"
@@ -50,7 +50,7 @@ workflows:
   all: [fetch, convert, vectors, check, distill, configure, train, calibrate, package, evaluate]
   score: [fetch, convert, vectors, distill, configure, train, calibrate, evaluate]
   pretrained: [pretrained-label, pretrained-vectors, pretrained-train, pretrained-publish]
-  # The papers' experiments. See docs/replication.md.
+  # The papers' experiments. See docs/method.md.
   methods: [fetch, convert, vectors, plan-methods]
   wu-roles: [fetch, convert, vectors, plan-wu-roles]
   wu-features: [fetch, convert, vectors, plan-wu-features]

@@ -1,6 +1,6 @@
 """Unlabelled English text for a teacher to label, from conda-forge's `nltk_data`.
 
-Only the words are taken, never a corpus's own annotation. docs/results.md credits the sources.
+Only the words are taken, never a corpus's own annotation. docs/benchmarks.md credits the sources.
 """
 
 import html

@@ -1,4 +1,4 @@
-"""What a config chooses, and what the data decides, about the network. See docs/settings.md."""
+"""What a config chooses, and what the data decides, about the network. See docs/reference.md."""
 
 from dataclasses import dataclass
 from typing import Literal

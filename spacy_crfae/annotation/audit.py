@@ -18,7 +18,7 @@ from spacy_crfae.annotation.evidence import Evidence
 from spacy_crfae.corpus.conflicts import count_unlabelled
 from spacy_crfae.evaluation.findings import MISSED, RIGHT, WRONG_BOUNDS, Finding, Mention, compare
 
-# These are the terms of the log odds. docs/annotation-loop.md says how they were fitted.
+# These are the terms of the log odds. docs/data.md says how they were fitted.
 _PRIOR = -5.1
 _SURPRISE_WEIGHT, _SUPPORT_WEIGHT = 2.7, 0.5
 _UNSEEN_BY_MODEL = -2.0  # a model overlooks a name more often than a person invents one

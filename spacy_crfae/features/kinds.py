@@ -1,4 +1,4 @@
-"""The kinds of hand-crafted feature that a config can name. See docs/settings.md."""
+"""The kinds of hand-crafted feature that a config can name. See docs/reference.md."""
 
 import inspect
 from collections.abc import Callable, Iterable

@@ -2,7 +2,7 @@
  *
  * A library's LSTM multiplies every token's input, and pads its batches. This one looks the product
  * up by word, and skips the padding. A library's product would pack the weights again on each call.
- * `python -m benchmarks onnx` holds both against ONNX Runtime. */
+ * docs/benchmarks.md holds both against ONNX Runtime. */
 
 /* out[rows, columns] = left[rows, depth] @ panels + bias. `columns` is a multiple of PANEL. */
 TARGET static void NAMED(affine)(int64_t rows, const float *left, int64_t depth,

@@ -1,6 +1,6 @@
 """The registered architectures: a base tagger, and two extensions that wrap it or each other.
 
-docs/settings.md explains the arguments.
+docs/reference.md explains the arguments.
 """
 
 import copy

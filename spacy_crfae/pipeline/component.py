@@ -37,7 +37,7 @@ _MAX_BONUS = 100
 
 
 class CRFAEEntityRecognizer(TrainablePipe):
-    """Finds entities with a BiLSTM-CNN-CRF. docs/settings.md explains the arguments."""
+    """Finds entities with a BiLSTM-CNN-CRF. docs/reference.md explains the arguments."""
 
     def __init__(
         self,

@@ -21,7 +21,7 @@ Triple = tuple[int, int, str]
 
 @dataclass(frozen=True, kw_only=True)
 class GoldSettings:
-    """The component's settings that say how examples are read. See docs/settings.md."""
+    """The component's settings that say how examples are read. See docs/reference.md."""
 
     spans_key: str | None  # None for flat entities
     n_chains: int

@@ -14,7 +14,7 @@ def build_transformer(
     fine_tune: bool = False,
     learn_rate_scale: float = 0.01,
 ) -> Model:
-    """docs/transformer.md explains the arguments."""
+    """docs/reference.md explains the arguments."""
     require("torch", to="run a transformer")
     require("spacy_transformers", to="run a transformer")
     if window < 16 or (layers is not None and min(layers, default=0) < 1):

@@ -16,7 +16,7 @@ _KMEANS_ROWS = 25_000
 _RANKED_ROWS = 5_000  # the order of a smaller table cannot be judged
 _FILE_OVERHEAD = 4_000  # bytes of headers
 _BYTES_A_WORD = 8  # half of a string id, and a row number
-# docs/deployment.md has the measurements behind these two.
+# docs/benchmarks.md has the measurements behind these two.
 _EXACT_SHARE = 0.15  # of the bytes, for the most frequent rows
 _DIMENSIONS_A_BYTE = (2, 3, 4)  # rare rows are dropped before they get coarser than the last
 

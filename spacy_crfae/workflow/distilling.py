@@ -26,7 +26,7 @@ _CHARACTERS_A_PART = 50_000
 _TEACHER_BATCH = 16
 _MAX_GOLD_COPIES = 4
 _LEAST_PROBABILITY = 0.01
-# Varying pays only where the gold data is scarce. docs/results.md has the runs.
+# Varying pays only where the gold data is scarce. docs/benchmarks.md has the runs.
 _MIN_COPIES_TO_VARY = 3
 _MAX_GOLD_WORDS_TO_VARY = 100_000
 

@@ -67,5 +67,5 @@ def test_every_plan_is_a_workflow():
 
 
 def test_the_docs_list_every_variable():
-    page = (ROOT / "docs" / "project.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
     assert set(srsly.read_yaml(ROOT / "project.yml")["vars"]) <= set(re.findall(r"`(\w+)`", page))
