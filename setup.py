@@ -31,6 +31,7 @@ setup(
         "spacy_crfae.configs": ["*.cfg"],
         "spacy_crfae.features": ["lists/*"],
         "spacy_crfae.report": ["templates/*"],
+        "spacy_crfae.workflow.sources": ["*.txt"],
     },
     include_package_data=False,
     ext_modules=[extension],

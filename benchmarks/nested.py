@@ -22,14 +22,13 @@ from spacy.training.initialize import init_nlp
 from spacy.util import registry, resolve_dot_names
 from spacy.vectors import Vectors
 
+import spacy_crfae
 from benchmarks._results import write_study
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.corpus.reading import read_docs
 from spacy_crfae.evaluation.scores import score_tagged, tag_examples
 from spacy_crfae.vectors.sources import load_vectors
-from spacy_crfae.workflow.job import TrainingJob
 from spacy_crfae.workflow.output import MODEL
-from spacy_crfae.workflow.presets import PresetOptions, find_vectors
 
 SYSTEMS = ("nested", "flat", "spancat")
 _COVERED_SHARE = 0.99
@@ -53,13 +52,10 @@ def main(
     # LitBank has no sentence bounds, without which `spancat` would get a whole chapter a step.
     train, seconds = [Sentencizer()(doc) for doc in train], {}
     for name in SYSTEMS[:2]:
-        table, started = find_vectors(vectors, lang), time.process_time()
-        choices = PresetOptions(
-            "baseline", lang=lang, vectors=table, steps=steps, seed=seed, nested=name == "nested"
-        )
-        TrainingJob(
-            choices.config_for(train), folder / name, docs=(train, dev), overwrite=True
-        ).run()
+        started = time.process_time()
+        options: Any = {"preset": "baseline", "vectors": vectors, "nested": name == "nested"}
+        options |= {"lang": lang, "steps": steps, "seed": seed}
+        spacy_crfae.train(train, dev=dev, output=folder / name, overwrite=True, **options)
         seconds[name] = time.process_time() - started
     _save_vectors(vectors, lang, [*train, *dev, *test], folder / "vectors")
     seconds["spancat"] = _train_spancat(folder, lang, seed, train, seconds["nested"])

@@ -22,7 +22,7 @@ from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.corpus.reading import read_docs, write_docs
 from spacy_crfae.evaluation.scores import score_pipeline, score_tagged
 from spacy_crfae.workflow.output import MODEL
-from spacy_crfae.workflow.patterns import matches
+from spacy_crfae.workflow.sources.patterns import matches
 
 RAW_WORDS, LISTED_SHARE = 60_000, 0.2
 

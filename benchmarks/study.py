@@ -4,7 +4,6 @@ It prints only what a choice may rest on: dev, dev in other cases, and text from
 The test scores go into the record unseen.
 """
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +13,7 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
+import spacy_crfae
 from benchmarks._results import RecordName, save_run
 from benchmarks.transfer import shared_label_f
 from spacy_crfae.cli.overrides import parse_overrides
@@ -27,10 +27,9 @@ from spacy_crfae.experiments.configs import override
 from spacy_crfae.experiments.data import Data
 from spacy_crfae.experiments.record import RunRecord
 from spacy_crfae.features.casing import CASES, in_case
-from spacy_crfae.workflow.job import TrainingJob, calibrate_and_score
-from spacy_crfae.workflow.output import MODEL
-from spacy_crfae.workflow.plan import TrainingPlan
-from spacy_crfae.workflow.presets import PresetOptions
+from spacy_crfae.workflow.output import LABELLED, METRICS, MODEL
+from spacy_crfae.workflow.recipe import Recipe
+from spacy_crfae.workflow.sources.teacher import with_labelled_text
 
 # For a model of CoNLL-2003: each set's file under --other-text, and its labels as the model's.
 OTHER_TEXT = {
@@ -74,30 +73,27 @@ def main(
     rest = set(everything).difference(gold) if raw_rest else set()
     raw = [unannotated_doc(doc, blank, paths[0]) for doc in everything if doc in rest]
     named = None if preset == "base" else preset
-    choices = PresetOptions.chosen(named, vectors, base, lang="en", steps=steps, seed=seed)
+    choices = Recipe.chosen(named, vectors, base, lang="en", steps=steps, seed=seed)
     docs = gold
     if teacher:
-        plan = TrainingPlan(
-            choices=choices,
-            output=Path("training", corpus, f"{teacher}-{share}-{seed}"),
-            train=gold,
-            dev=dev,
-            raw_docs=raw,
-            teacher=PresetOptions(teacher, vectors=vectors, seed=seed),
-        )
-        docs, raw = plan.with_labelled_text(), []
+        kept = Path("training", corpus, f"{teacher}-{share}-{seed}")
+        if not (kept / METRICS).exists():
+            spacy_crfae.train(
+                gold, dev=dev, output=kept, preset=teacher, vectors=vectors, seed=seed
+            )
+        larger = spacy.load(kept / MODEL)
+        docs, raw = with_labelled_text(gold, larger, raw, kept / LABELLED, nested=False), []
     config, changes = choices.config_for(docs, raw), parse_overrides(settings or [])
+    config["training"]["patience"] = 0
     for name, value in changes.items():
         override(config, name, value)
-    conclude = calibrate_and_score if keep or share == 1 else lambda _: None
-    with tempfile.TemporaryDirectory() as scratch:
-        output = keep or Path(scratch)
-        TrainingJob(config, output, docs=(docs, dev), raw_docs=raw, overwrite=True).run(conclude)
-        nlp = spacy.load(output / MODEL)
-        found = RunRecord.measure(
-            nlp, test, variant=Path(record).name, seed=seed, train_words=sum(map(len, gold))
-        )
-        seen = _other_scores(nlp, dev, cases=cases, other_text=other_text)
+    nlp = spacy_crfae.train(
+        docs, dev=dev, raw_text=raw or None, config=config, output=keep, overwrite=True
+    )
+    found = RunRecord.measure(
+        nlp, test, variant=Path(record).name, seed=seed, train_words=sum(map(len, gold))
+    )
+    seen = _other_scores(nlp, dev, cases=cases, other_text=other_text)
     details = {"corpus": corpus, "preset": preset, "settings": changes, **seen}
     save_run(record, replace(found, details=details))
     figures = (f"{name} {100 * f:.2f}" for name, f in {"dev_f": found.dev_f, **seen}.items())

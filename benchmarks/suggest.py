@@ -5,7 +5,6 @@ crfae train` afresh. The rounds go on until dev F1 reaches that of 40,000 random
 """
 
 import random
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -15,14 +14,14 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
+import spacy_crfae
 from benchmarks._results import write_study
 from spacy_crfae.annotation.selection import select, weigh
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.corpus.reading import read_docs
 from spacy_crfae.corpus.splitting import split_doc
 from spacy_crfae.evaluation.loading import batches_for, find_component
-from spacy_crfae.workflow.job import Trained, TrainingJob
-from spacy_crfae.workflow.presets import PresetOptions
+from spacy_crfae.workflow.recipe import Recipe
 
 RANDOM_WORDS = 40_000
 ROUNDS = (2_000, 5_000, 9_000, 14_000, 19_000, 24_000, 32_000, 40_000)
@@ -57,15 +56,11 @@ def main(
 def _train(train: list[Doc], dev: list[Doc], seed: int, epochs: int) -> tuple[Language, float]:
     words = sum(map(len, train))
     steps = max(epochs * words // max(200, words // 100), 200)
-    choices = PresetOptions.chosen(None, None, None, lang="en", seed=seed, steps=steps)
+    choices = Recipe.chosen(None, None, None, lang="en", seed=seed, steps=steps)
     config = choices.config_for(train)
     config["training"]["eval_frequency"] = config["training"]["max_steps"] // 2
-
-    def conclude(trained: Trained) -> tuple[Language, float]:
-        return trained.load()[0], trained.progress.best[0]
-
-    with tempfile.TemporaryDirectory() as scratch:
-        return TrainingJob(config, Path(scratch), docs=(train, dev)).run(conclude)
+    nlp = spacy_crfae.train(train, dev=dev, config=config)
+    return nlp, nlp.meta["performance"]["ents_f"]
 
 
 def _ranked(nlp: Language, pool: list[Doc], limit: int) -> Iterable[Doc]:

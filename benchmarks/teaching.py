@@ -1,57 +1,59 @@
-"""Train without one label, teach it from sentences that mark nothing else, and score both models.
+"""Teach the ready pipeline fashion brands from 300 posts, and see what it keeps of its labels.
 
-CORPUS is a folder that the project workflow has converted, such as corpus/conll2003.
+DATA holds prodigy/fashion_brands_{training,eval}.jsonl, tab/judgments.jsonl and the ready
+pipeline's test sets. With --tune, the new label is scored on other training posts, and the old ones
+on WikiGold, so that a choice does not rest on the test sets.
 """
 
 import random
-import subprocess
-import sys
 from pathlib import Path
+from typing import Annotated, Any
 
 import spacy
-from spacy.tokens import Doc
+import srsly
+import typer
+from spacy.language import Language
 
+import spacy_crfae
+from benchmarks._results import write_study
+from pipelines.recipe.scoring import f_scores
+from pipelines.recipe.test_sets import read_test_sets
 from spacy_crfae.corpus.readers import make_example
-from spacy_crfae.corpus.reading import read_docs, write_docs
-from spacy_crfae.corpus.splitting import split_doc
-from spacy_crfae.evaluation.scores import score_pipeline, score_table
+from spacy_crfae.corpus.reading import read_docs
+from spacy_crfae.coverage import set_coverage
+from spacy_crfae.evaluation.scores import score_pipeline
+
+BASE, LABEL, POSTS = "en_crfae_core", "FASHION_BRAND", 300
 
 
-def keeping(docs: list[Doc], labels: set[str]) -> list[Doc]:
-    copies = [doc.copy() for doc in docs]
-    for doc in copies:
-        doc.set_ents([span for span in doc.ents if span.label_ in labels], default="outside")
-    return copies
+def main(data: Path, seed: int = 0, tune: Annotated[bool, typer.Option("--tune")] = False) -> None:
+    before = spacy.load(BASE)
+    posts = list(read_docs(data / "prodigy" / "fashion_brands_training.jsonl", before))
+    random.Random(seed).shuffle(posts)
+    after = spacy_crfae.train(posts[:POSTS], base=BASE, teach=True, annotates=LABEL, seed=seed)
+    test = list(read_docs(data / "prodigy" / "fashion_brands_eval.jsonl", before))
+    for doc in (scored := posts[POSTS:] if tune else test):
+        set_coverage(doc, [LABEL])
+    scores = score_pipeline(after, [make_example(after, doc) for doc in scored])
+    test_set = read_test_sets(data, before)["WikiGold" if tune else "Worldwide"]
+    if tune:
+        texts = [doc.text for doc in test_set.docs]
+    else:
+        judgments: Any = srsly.read_jsonl(data / "tab" / "judgments.jsonl")
+        texts = [judgment["text"] for judgment in judgments]
+    old, new = (_words_of_people(nlp, texts) for nlp in (before, after))
+    figures = {
+        "new_label_f": round(100 * scores["ents_f"], 2),
+        "new_label_calibration_error": round(scores["ents_calibration_error"], 3),
+        "f_lost": round(f_scores(before, test_set)["All"] - f_scores(after, test_set)["All"], 2),
+        "person_words_kept": round(100 * len(old & new) / len(old), 2),
+    }
+    if tune:
+        print(figures)
+    else:
+        write_study(f"teaching/fashion-{seed}", figures)
 
 
-def crfae(*arguments: object) -> None:
-    subprocess.run([sys.executable, "-m", "spacy", "crfae", *map(str, arguments)], check=True)
-
-
-def main(
-    corpus: Path,
-    output: Path,
-    label: str = "MISC",
-    sentences: int = 1000,
-    split: str = "test",
-    vectors: str = "vectors/table.npz",
-) -> None:
-    blank = spacy.blank("en")
-    train, dev, scored = (
-        list(read_docs(corpus / f"{name}.spacy", blank)) for name in ("train", "dev", split)
-    )
-    old = {span.label_ for doc in train for span in doc.ents} - {label}
-    lesson = random.Random(0).sample([s for doc in train for s in split_doc(doc, 1)], sentences)
-    write_docs(keeping(train, old), output / "old-train.spacy")
-    write_docs(keeping(dev, old), output / "old-dev.spacy")
-    write_docs(keeping(lesson, {label}), output / "lesson.spacy")
-    before, after = output / "before" / "model-best", output / "after" / "model-best"
-    if not before.exists():
-        options = ["--dev", output / "old-dev.spacy", "--vectors", vectors]
-        crfae("train", output / "old-train.spacy", "-o", before.parent, *options)
-    options = ["--annotates", label, "--overwrite"]
-    crfae("teach", before, output / "lesson.spacy", "-o", after.parent, *options)
-    for model in (before, after):
-        nlp = spacy.load(model)
-        scores = score_pipeline(nlp, [make_example(nlp, doc) for doc in scored])
-        print(f"\n{model} on {split}\n{score_table(scores)}")
+def _words_of_people(nlp: Language, texts: list[str]) -> set[tuple[int, int]]:
+    docs = enumerate(nlp.pipe(texts))
+    return {(i, token.idx) for i, doc in docs for token in doc if token.ent_type_ == "PERSON"}

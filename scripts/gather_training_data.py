@@ -2,6 +2,7 @@
 
 import filecmp
 from pathlib import Path
+from typing import Any
 
 import typer
 from extra_text import FILES, fetch_text
@@ -9,14 +10,14 @@ from extra_text import FILES, fetch_text
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.cli.group import reporting_errors
 from spacy_crfae.cli.read_options import blank_pipeline
-from spacy_crfae.corpus.raw_text import read_texts
 from spacy_crfae.corpus.reading import read_docs, write_docs
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import load_pipeline
-from spacy_crfae.workflow.distilling import add_labelled_text
-from spacy_crfae.workflow.job import TrainingJob
-from spacy_crfae.workflow.output import DEV, METRICS, MODEL, TRAIN
-from spacy_crfae.workflow.presets import PresetOptions, preset_text
+from spacy_crfae.workflow.output import DEV, LABELLED, METRICS, MODEL, TRAIN
+from spacy_crfae.workflow.presets import preset_text
+from spacy_crfae.workflow.sources.raw_text import read_raw, select_raw_text
+from spacy_crfae.workflow.sources.teacher import with_labelled_text
+from spacy_crfae.workflow.train import train
 
 _TEACHERS = ("transformer", "transformer_large")
 
@@ -40,14 +41,17 @@ def main(
         return
     if sources[0] in FILES and lang != "en":
         raise InputError("That text is English. Set --vars.extra_text to your own text, or none.")
-    texts = [read_texts(fetch_text(name) if name in FILES else Path(name)) for name in sources]
-    folder = Path("training", corpus, teacher)
+    nlp, folder = blank_pipeline(lang), Path("training", corpus, teacher)
+    docs, dev = (list(read_docs(path, nlp)) for path in (gold, gold.with_name(DEV)))
+    paths = [fetch_text(name) if name in FILES else Path(name) for name in sources]
+    raw = select_raw_text(
+        [doc for path in paths for doc in read_raw(path, nlp, "utf-8")], docs, dev
+    )
     is_trained = all((folder / name).exists() for name in (MODEL, METRICS, TRAIN))
     if not (is_trained and filecmp.cmp(folder / TRAIN, gold, shallow=False)):
         train_teacher(teacher, gold, folder, lang, gpu_id)
-    nlp = load_pipeline(str(folder / MODEL), gpu_id=gpu_id)
-    docs = list(read_docs(gold, nlp))
-    write_docs(add_labelled_text(docs, nlp, texts, folder / "labelled"), target)
+    larger = load_pipeline(str(folder / MODEL), gpu_id=gpu_id)
+    write_docs(with_labelled_text(docs, larger, raw, folder / LABELLED, nested=False), target)
 
 
 def extra_sources(preset: str, extra_text: str) -> list[str]:
@@ -61,10 +65,8 @@ def extra_sources(preset: str, extra_text: str) -> list[str]:
 
 
 def train_teacher(preset: str, gold: Path, folder: Path, lang: str, gpu_id: int) -> None:
-    nlp = blank_pipeline(lang)
-    docs = list(read_docs(gold, nlp)), list(read_docs(gold.with_name(DEV), nlp))
-    config = PresetOptions(preset, lang=lang, vectors="vectors/table.npz").config_for(docs[0])
-    TrainingJob(config, folder, docs=docs, gpu_id=gpu_id, overwrite=True).run()
+    options: Any = {"preset": preset, "vectors": "vectors/table.npz", "lang": lang}
+    train(gold, dev=gold.with_name(DEV), output=folder, gpu_id=gpu_id, overwrite=True, **options)
     # These very bytes tell a later run that the teacher still suits the corpus.
     (folder / TRAIN).write_bytes(gold.read_bytes())
 

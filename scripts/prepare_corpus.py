@@ -69,7 +69,7 @@ def fetch(corpus: str, data_dir: DataDir = "") -> None:
 def convert(
     corpus: str, data_dir: DataDir = "", lang: Lang = "en", *, read_options: ReadOptions
 ) -> None:
-    docs = read_splits(find_splits(corpus, data_dir), lang, read_options, HELD_OUT_SHARE)
+    docs = read_splits(find_splits(corpus, data_dir), lang, read_options, share=HELD_OUT_SHARE)
     for split, some in docs.items():
         write_docs(some, Path("corpus", corpus, f"{split}.spacy"))
 

@@ -9,9 +9,8 @@ from spacy.util import load_config
 from spacy_crfae.cli.group import reporting_errors
 from spacy_crfae.cli.options import GpuId, Seed, VectorsMb
 from spacy_crfae.cli.overrides import overrides_from_environment
-from spacy_crfae.workflow.job import TrainingJob
 from spacy_crfae.workflow.output import CONFIG, DEV, TRAIN
-from spacy_crfae.workflow.presets import limit_vectors
+from spacy_crfae.workflow.train import train
 
 app = typer.Typer()
 
@@ -22,17 +21,12 @@ def main(
     corpus: str, preset: str, vectors_mb: VectorsMb = None, seed: Seed = 0, gpu_id: GpuId = -1
 ) -> None:
     folder = Path("training", corpus, preset)
-    overrides = {
-        "paths.train": str(folder / TRAIN),
-        "paths.dev": str(Path("corpus", corpus, DEV)),
-        "paths.vectors": "vectors/table.npz",
-        "system.seed": seed,
-        **overrides_from_environment(),
-    }
-    config = load_config(folder / CONFIG, overrides=overrides)
-    limit_vectors(config, vectors_mb)
-    job = TrainingJob(config, folder, gpu_id=gpu_id, overwrite=True, keep_last=True)
-    job.run(conclude=lambda _: None)  # calibrating is a step of its own
+    overrides = {"paths.vectors": "vectors/table.npz", "system.seed": seed}
+    config = load_config(folder / CONFIG, overrides=overrides | overrides_from_environment())
+    if vectors_mb is not None:
+        config["initialize"]["components"]["crfae_ner"]["vectors_mb"] = vectors_mb
+    dev = Path("corpus", corpus, DEV)
+    train(folder / TRAIN, dev=dev, config=config, output=folder, gpu_id=gpu_id, overwrite=True)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from typing import Any
 
 __version__ = "0.1.0"
-__all__ = ["CRFAEEntityRecognizer", "__version__"]
+__all__ = ["CRFAEEntityRecognizer", "__version__", "train"]
 
 
 def __getattr__(name: str) -> Any:
@@ -12,4 +12,8 @@ def __getattr__(name: str) -> Any:
         from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
 
         return CRFAEEntityRecognizer
+    if name == "train":
+        from spacy_crfae.workflow.train import train
+
+        return train
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -53,13 +53,6 @@ class Batch:
             groups = self.pool_groups[tokens] - offsets[first]
             yield self._part(self.lengths[first:last], tokens, groups)
 
-    def covering(self, is_wanted: np.ndarray) -> "Batch":
-        """The sequences of some whole segments, whose tokens are flagged by place in the text."""
-        tokens = is_wanted[self.sources]
-        examples, groups = group(self.pool_groups[tokens])
-        lengths = self.lengths[tokens[first_indices(self.lengths)]]
-        return self._part(lengths, tokens, examples[groups])
-
     def _part(self, lengths: np.ndarray, tokens: slice | np.ndarray, groups: np.ndarray) -> "Batch":
         examples, word_numbers = group(self.word_numbers[tokens])
         return Batch(

@@ -42,6 +42,10 @@ def all_entities(doc: Doc, *, nested: bool, key: str = NESTED_KEY) -> Sequence[S
     return doc.ents
 
 
+def labels_in(docs: Iterable[Doc], *, nested: bool = True) -> set[str]:
+    return {span.label_ for doc in docs for span in all_entities(doc, nested=nested)}
+
+
 def set_nested(doc: Doc, spans: Iterable[Span]) -> list[Span]:
     """Put the spans in the group and the outermost in `doc.ents`, and return those that cross."""
     distinct = {(span.start, span.end, span.label_): span for span in spans if len(span)}

@@ -61,7 +61,7 @@ def unlabelled_parts(text: Path, folder: Path, student: Language) -> list[list[s
     done, component = read_labels(folder), find_component(student)
     texts = (one for path in sorted(text.glob("*.txt")) for one in read_texts(path))
     passages = [one for one in dict.fromkeys(texts) if passage_hash(one) not in done]
-    doubts = {}
+    doubts: dict[str, float] = {}
     for batch in minibatch(tqdm(passages, desc="Ranking", unit=" passages"), student.batch_size):
         docs = list(up_to(component, student, batch))
         doubts |= {one.item: one.worth for one in weigh(component, docs, batch)}

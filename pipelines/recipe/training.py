@@ -1,4 +1,4 @@
-"""The student: its training data, its config, and the job that trains it."""
+"""The student: its training data and its config."""
 
 import random
 from pathlib import Path
@@ -6,10 +6,10 @@ from pathlib import Path
 import spacy
 from thinc.api import Config
 
+import spacy_crfae
 from pipelines.recipe.text import Text, to_doc
 from pipelines.recipe.variation import Variation
-from spacy_crfae.workflow.job import TrainingJob
-from spacy_crfae.workflow.presets import PresetOptions
+from spacy_crfae.workflow.recipe import Recipe
 
 _DEV_SHARE, _MAX_DEV_CHARACTERS = 0.1, 150_000
 _MODEL = {
@@ -29,8 +29,8 @@ def train_student(
     varied = [text for _ in range(copies) for text in variation.copy_of_all()]
     dev = Variation(dev, 0).recased()
     docs = [to_doc(text, nlp) for text in varied], [to_doc(text, nlp) for text in dev]
-    config = PresetOptions("baseline", vectors=vectors, steps=steps, seed=seed).config_for(docs[0])
-    TrainingJob(_adapted(config), output, docs=docs, overwrite=True).run()
+    config = Recipe("baseline", vectors=vectors, steps=steps, seed=seed).config_for(docs[0])
+    spacy_crfae.train(docs[0], dev=docs[1], config=_adapted(config), output=output, overwrite=True)
 
 
 def _hold_out(texts: list[Text]) -> tuple[list[Text], list[Text]]:

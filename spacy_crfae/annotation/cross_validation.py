@@ -2,7 +2,6 @@
 
 import random
 from collections import defaultdict
-from pathlib import Path
 
 from spacy.tokens import Doc
 from wasabi import msg
@@ -11,11 +10,10 @@ from spacy_crfae.annotation.evidence import Evidence, gather_evidence
 from spacy_crfae.corpus.records import SourcedDoc
 from spacy_crfae.corpus.splitting import split_doc
 from spacy_crfae.errors import InputError
-from spacy_crfae.evaluation.loading import find_component, load_pipeline
+from spacy_crfae.evaluation.loading import find_component
 from spacy_crfae.hashing import text_key
-from spacy_crfae.workflow.job import TrainingJob
-from spacy_crfae.workflow.output import MODEL
-from spacy_crfae.workflow.presets import PresetOptions
+from spacy_crfae.workflow.recipe import Recipe
+from spacy_crfae.workflow.train import train
 
 _DOCUMENTS_A_FOLD = 5
 
@@ -33,13 +31,11 @@ def in_enough_pieces(gold: list[SourcedDoc], folds: int) -> list[SourcedDoc]:
     return pieces
 
 
-def cross_validate(
-    docs: list[Doc], choices: PresetOptions, folder: Path, *, folds: int, gpu_id: int
-) -> list[Evidence]:
+def cross_validate(docs: list[Doc], recipe: Recipe, *, folds: int, gpu_id: int) -> list[Evidence]:
     copies = defaultdict(list)
     for number, doc in enumerate(docs):
         copies[text_key(doc.text)].append(number)
-    groups = random.Random(choices.seed).sample(list(copies.values()), len(copies))
+    groups = random.Random(recipe.seed).sample(list(copies.values()), len(copies))
     groups.sort(key=lambda group: not any(docs[number].ents for number in group))
     if len(groups) < folds or not any(docs[number].ents for number in groups[folds - 1]):
         raise InputError(
@@ -51,11 +47,7 @@ def cross_validate(
         msg.divider(f"Fold {fold + 1} of {folds}")
         held = {number: docs[number] for group in groups[fold::folds] for number in group}
         rest = [doc for number, doc in enumerate(docs) if number not in held]
-        splits, output = (rest, list(held.values())), folder / str(fold)
-        config = choices.config_for(rest)
-        TrainingJob(config, output, docs=splits, gpu_id=gpu_id, must_learn=False).run()
-        nlp = load_pipeline(str(output / MODEL))
-        evidence.update(
-            zip(held, gather_evidence(find_component(nlp), nlp, splits[1]), strict=True)
-        )
+        judged, config = list(held.values()), recipe.config_for(rest)
+        nlp = train(rest, dev=judged, config=config, gpu_id=gpu_id)
+        evidence.update(zip(held, gather_evidence(find_component(nlp), nlp, judged), strict=True))
     return [evidence[number] for number in range(len(docs))]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from spacy_crfae.atomic import protect_inputs
-from spacy_crfae.cli.group import check_paths, command
+from spacy_crfae.cli.group import command
 from spacy_crfae.cli.options import (
     Code,
     GpuId,
@@ -19,6 +19,7 @@ from spacy_crfae.cli.options import (
 )
 from spacy_crfae.corpus.options import ReadOptions
 from spacy_crfae.errors import InputError
+from spacy_crfae.protection import check_paths
 
 _SOME_REJECTED = 3
 _SUFFIXES = {"jsonl": "jsonl", "parquet": "parquet", "docbin": "spacy", "spacy": "spacy"}

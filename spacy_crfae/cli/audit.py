@@ -1,13 +1,12 @@
 """`spacy crfae audit`"""
 
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from spacy_crfae.cli import options
-from spacy_crfae.cli.gold import matching
+from spacy_crfae.cli.gold import matching, warn_of_training_data
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.read_options import ReadOptions, blank_pipeline, with_read_options
 from spacy_crfae.errors import InputError
@@ -76,25 +75,26 @@ def audit(
     labels = sorted(reading.counts.entities)
     if model:
         _check_labels(model, judge.labels, labels)
-        evidence = gather_evidence(judge, nlp, [one.doc for one in gold])
+        docs = [one.doc for one in gold]
+        effect = "it has learnt the wrong labels too, and will miss them. Leave out --model"
+        if share := warn_of_training_data(model, nlp, docs, effect):
+            model += f", which was trained on {share:.0%} of this data and so misses errors"
+        evidence = gather_evidence(judge, nlp, docs)
     else:
         from spacy_crfae.annotation.cross_validation import cross_validate, in_enough_pieces
-        from spacy_crfae.workflow.presets import PresetOptions
+        from spacy_crfae.workflow.recipe import Recipe
 
-        choices = PresetOptions.chosen(
+        recipe = Recipe.chosen(
             preset,
             vectors,
             base,
             lang=lang or "en",
             steps=steps,
             seed=seed,
-            stops_early=not steps,
             nested=read_options.nested,
         )
         gold = in_enough_pieces(gold, folds)
-        with tempfile.TemporaryDirectory() as scratch:
-            docs = [one.doc for one in gold]
-            evidence = cross_validate(docs, choices, Path(scratch), folds=folds, gpu_id=gpu_id)
+        evidence = cross_validate([one.doc for one in gold], recipe, folds=folds, gpu_id=gpu_id)
     ranked = rank_sentences(evidence, nested=read_options.nested)
     disputed = [one for one in ranked if one.disagreements]
     if to is not None:

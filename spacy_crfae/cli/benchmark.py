@@ -51,7 +51,7 @@ def benchmark(
         if not (Path(name).is_dir() or (name.isidentifier() and is_package(name))):
             raise InputError(f"'{name}' is neither a pipeline's folder nor an installed package.")
     nlp = blank_pipeline(lang)
-    examples = [make_example(nlp, doc) for doc in read_gold(data, nlp, read_options)[0]]
+    examples = [make_example(nlp, doc) for doc in read_gold(data, nlp, read_options)]
     result = speed.benchmark(examples, models, rivals, rounds=rounds, code=code)
     heading, *rows = speed.speed_cells(result["pipelines"])
     aligns = ["l", *"r" * (len(heading) - 1)]

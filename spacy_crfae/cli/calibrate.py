@@ -5,14 +5,16 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
+import srsly
 import typer
 
 from spacy_crfae.atomic import atomic_output
-from spacy_crfae.cli.gold import matching, read_gold
-from spacy_crfae.cli.group import command, protect_installed
-from spacy_crfae.cli.options import Code, Component, Model, ModelLang
+from spacy_crfae.cli.gold import matching, read_gold, without_training_data
+from spacy_crfae.cli.group import command
+from spacy_crfae.cli.options import Annotates, Code, Component, Model, ModelLang
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
 from spacy_crfae.errors import InputError
+from spacy_crfae.protection import protect_installed
 
 
 @command("calibrate")
@@ -26,10 +28,7 @@ def calibrate(
         Path | None,
         typer.Option("--output", "-o", help="A new folder for a calibrated copy of MODEL."),
     ] = None,
-    annotates: Annotated[
-        list[str] | None,
-        typer.Option(metavar="LABEL", help="A label that DEV marks, if not all. Can be repeated."),
-    ] = None,
+    annotates: Annotates = None,
     component: Component = None,
     code: Code = None,
     lang: ModelLang = None,
@@ -37,8 +36,10 @@ def calibrate(
     read_options: ReadOptions,
 ) -> None:
     """Fit the temperature behind `span._.crfae_score`, and save it in the pipeline."""
-    from spacy_crfae.evaluation.loading import load_pipeline
-    from spacy_crfae.workflow.calibrating import calibrate_saved
+    from spacy_crfae.corpus.readers import make_example
+    from spacy_crfae.evaluation import calibrating
+    from spacy_crfae.evaluation.loading import find_component, load_pipeline
+    from spacy_crfae.pipeline.trained_on import is_ready_pipeline
 
     remedy = "Give --output, to calibrate a copy of it."
     if output is None and not Path(model).is_dir():
@@ -49,8 +50,18 @@ def calibrate(
         raise InputError.at(output, None, "this exists already. --output names a new folder.")
     source = Path(model).resolve() if Path(model).is_dir() else model
     nlp = load_pipeline(str(source), code=code, lang=lang)
-    docs = read_gold(dev, nlp, matching(nlp, read_options))[0]
+    ner = find_component(nlp, component)
+    docs = read_gold(dev, nlp, matching(nlp, read_options), annotates)
+    if not (docs := without_training_data(model, nlp, docs)):
+        problem = f"'{model}' was trained on this data, and would become too sure of itself."
+        raise InputError.at(dev, None, f"{problem} Give annotation that it has not seen.")
+    change = calibrating.calibrate(ner, nlp, [make_example(nlp, doc) for doc in docs])
     with atomic_output(output) if output else nullcontext(Path(model)) as folder:
         if output:
             shutil.copytree(str(nlp.path), folder)
-        typer.echo(calibrate_saved(nlp, folder, docs, component, annotates or ()))
+        if output and is_ready_pipeline(nlp):  # for which pip would take a package of the copy
+            srsly.write_json(
+                folder / "meta.json", nlp.meta | {"name": f"{nlp.meta['name']}_calibrated"}
+            )
+        ner.to_disk(folder / ner.name)
+    typer.echo(change)

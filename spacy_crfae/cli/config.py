@@ -39,32 +39,26 @@ def config(
     read_options: ReadOptions,
 ) -> None:
     """Write out a preset: a config for `spacy train`."""
-    from spacy_crfae.corpus.report import Report
-    from spacy_crfae.workflow import presets
-    from spacy_crfae.workflow.bases import find_base, start_from
+    from spacy_crfae.corpus.report import Report, measure
+    from spacy_crfae.workflow.bases import find_base
+    from spacy_crfae.workflow.presets import preset_text
+    from spacy_crfae.workflow.recipe import Recipe, fit_to_corpus
 
     if steps and not train:
         raise InputError("--steps needs --train. Or pass --training.max_steps to `spacy train`.")
-    nlp = blank_pipeline(lang)
-    adapted, notes = presets.load_preset(preset, lang)
-    if found := find_base(base, lang, may_default=False):
-        start_from(adapted, found, takes_model=False)
-        notes.append(f"Training starts from {found}.")
+    nlp, base = blank_pipeline(lang), find_base(base, lang, may_default=False)
+    whole, notes = Recipe(preset, lang=lang, base=base, nested=read_options.nested).unfitted()
+    if base:
+        notes.append(f"Training starts from {base}.")
     if read_options.nested:
-        presets.make_nested(adapted)
         notes.append('It learns nested entities, and puts them in the span group "sc".')
     if train:
-        size = presets.measure(read_with_progress(train, nlp, read_options, Report()))
-        notes.append(presets.fit_to_corpus(adapted, size, steps=steps))
+        size = measure(read_with_progress(train, nlp, read_options, Report()))
+        notes.append(fit_to_corpus(whole, size, steps=steps))
     for note in notes:
         typer.echo(note, err=True)
-    # An unchanged preset keeps its comments.
-    is_changed = notes or lang != "en"
-    text = (
-        presets.completed(adapted).to_str(interpolate=False) + "\n"
-        if is_changed
-        else presets.preset_text(preset)
-    )
+    title = preset_text(preset).partition("\n")[0]
+    text = f"{title}\n\n{whole.to_str(interpolate=False)}\n"
     if output is None:
         typer.echo(text, nl=False)
         return

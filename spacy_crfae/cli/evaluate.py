@@ -5,9 +5,15 @@ from typing import Annotated
 
 import typer
 
-from spacy_crfae.cli.gold import matching, read_gold, warn_of_other_labels
+from spacy_crfae.cli.gold import (
+    matching,
+    read_gold,
+    warn_of_other_labels,
+    warn_of_training_data,
+    without_training_data,
+)
 from spacy_crfae.cli.group import command
-from spacy_crfae.cli.options import Code, Data, GpuId, Model, ModelLang
+from spacy_crfae.cli.options import Annotates, Code, Data, GpuId, Model, ModelLang
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
 
 
@@ -19,6 +25,7 @@ def evaluate(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A JSON file for the scores.")
     ] = None,
+    annotates: Annotates = None,
     gpu_id: GpuId = -1,
     code: Code = None,
     lang: ModelLang = None,
@@ -32,10 +39,17 @@ def evaluate(
 
     nlp = load_pipeline(model, code=code, gpu_id=gpu_id, lang=lang)
     read_options = matching(nlp, read_options)
-    docs, _ = read_gold(data, nlp, read_options)
+    docs, nested = read_gold(data, nlp, read_options, annotates), read_options.nested
     tagged = tag_examples(nlp, [make_example(nlp, doc) for doc in docs])
-    scores = score_tagged(tagged, nested=read_options.nested)
+    scores = score_tagged(tagged, nested=nested)
     typer.echo(score_table(scores))
-    warn_of_other_labels(model, nlp, tagged, nested=read_options.nested)
+    warn_of_other_labels(model, nlp, tagged, nested=nested)
+    scores["trained_on_share"] = share = warn_of_training_data(
+        model, nlp, docs, "these scores are too high, and do not hold for new text"
+    )
+    if share and (unseen := without_training_data(model, nlp, docs)):
+        tagged = tag_examples(nlp, [make_example(nlp, doc) for doc in unseen])
+        scores["unseen"] = score_tagged(tagged, nested=nested)
+        typer.echo(f"\nScores on the rest:\n{score_table(scores['unseen'])}")
     if output:
         write_scores(scores, output)

@@ -63,7 +63,8 @@ def experiment(
     from spacy_crfae.experiments.experiment import Experiment
     from spacy_crfae.experiments.worker import ExperimentWorker
     from spacy_crfae.scale.workers import Placement
-    from spacy_crfae.workflow.presets import find_vectors, load_preset
+    from spacy_crfae.workflow.presets import load_preset
+    from spacy_crfae.workflow.recipe import find_vectors
 
     plan = find_plan(name)
     names = [variant.name for variant in plan.variants]

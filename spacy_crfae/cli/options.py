@@ -38,6 +38,17 @@ Dev = Annotated[
     Path | None,
     typer.Option(help="Annotation for choosing the checkpoint. Split off if left out."),
 ]
+Annotates = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[FILE=]LABELS",
+        help="The labels that the data, or one file of it, marks wherever they occur. Repeatable.",
+    ),
+]
+Labelled = Annotated[
+    Path | None,
+    typer.Option(help="Where to keep a teacher's labels. By default, OUTPUT/labelled."),
+]
 Steps = Annotated[
     int | None, typer.Option(min=1, help="Training steps. Fitted to the corpus if left out.")
 ]
@@ -58,8 +69,8 @@ Base = Annotated[
     str | None,
     typer.Option(
         metavar="MODEL",
-        help="A crfae_ner pipeline to start from, or 'none'. By default en_crfae_core, if it is "
-        "installed and neither --preset nor --vectors is given.",
+        help="A crfae_ner pipeline to start from, or 'none'. By default the language's ready one, "
+        "if it is installed and neither --preset nor --vectors is given.",
     ),
 ]
 Preset = Annotated[

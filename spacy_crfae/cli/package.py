@@ -7,11 +7,12 @@ import typer
 from spacy.language import Language
 
 from spacy_crfae.atomic import protect_inputs
-from spacy_crfae.cli.gold import matching, read_gold, warn_of_other_labels
+from spacy_crfae.cli.gold import matching, read_gold, warn_of_other_labels, without_training_data
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.options import Code, Model, ModelLang, VectorsMb
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
 from spacy_crfae.errors import InputError
+from spacy_crfae.messages import warn
 
 
 @command("package")
@@ -38,11 +39,11 @@ def package(
 ) -> None:
     """Build an installable wheel of a pipeline, without what only training needed."""
     from spacy_crfae.corpus.readers import make_example
+    from spacy_crfae.corpus.report import measure
     from spacy_crfae.evaluation.loading import load_pipeline
     from spacy_crfae.evaluation.scores import score_tagged, tag_examples
-    from spacy_crfae.workflow import packaging
-    from spacy_crfae.workflow.model_card import Measurement
-    from spacy_crfae.workflow.presets import measure
+    from spacy_crfae.packaging import wheel as packaging
+    from spacy_crfae.packaging.model_card import Measurement
 
     nlp = load_pipeline(model, code=code, lang=lang)
     target = output / packaging.name_package(nlp, name, version)
@@ -59,7 +60,10 @@ def package(
     def score(packaged: Language) -> Measurement | None:
         if evaluate is None:
             return None
-        docs, _ = read_gold(evaluate, packaged, options := matching(packaged, read_options))
+        docs = read_gold(evaluate, packaged, options := matching(packaged, read_options))
+        if not (docs := without_training_data(model, packaged, docs)):
+            warn(f"'{model}' was trained on {evaluate}, so the card gives no scores.")
+            return None
         tagged = tag_examples(packaged, [make_example(packaged, doc) for doc in docs])
         warn_of_other_labels(model, packaged, tagged, nested=options.nested)
         return Measurement(
@@ -69,4 +73,8 @@ def package(
         )
 
     wheel = packaging.build_package(nlp, target, slim=slim, measure=score, code=code)
+    if lists := packaging.users_lists(nlp):
+        typer.echo(f"The wheel holds what you gave it for prediction: {', '.join(lists)}.")
+    if nlp.meta["license"]:
+        typer.echo(f"Its licence is {nlp.meta['license']}.")
     typer.echo(f"Wrote {wheel} ({wheel.stat().st_size / 1e6:.1f} MB)")

@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import spacy
 import typer
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
 from spacy_crfae.corpus.options import FORMATS, ReadOptions
 from spacy_crfae.errors import InputError
@@ -91,14 +89,10 @@ def with_read_options(function: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def blank_pipeline(lang: str, vocab: Vocab | bool = True) -> Language:
-    try:
-        return spacy.blank(lang, vocab=vocab)
-    except (ImportError, AttributeError, ValueError, TypeError) as error:
-        raise InputError(
-            f"--lang {lang} cannot be used. Give a language code such as en or de, or xx for any "
-            f"language. spaCy says: {error}"
-        ) from None
+def blank_pipeline(lang: str) -> Language:
+    from spacy_crfae.evaluation import loading
+
+    return loading.blank_pipeline(lang)
 
 
 def read_with_progress(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spacy_crfae.atomic import atomic_output
-from spacy_crfae.cli.gold import matching, read_gold, warn_of_other_labels
+from spacy_crfae.cli.gold import matching, read_gold, warn_of_other_labels, warn_of_training_data
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.options import Code, Data, GpuId, Model, ModelLang
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
@@ -50,18 +50,22 @@ def report(
     nested = read_options.nested
     gold = list(read_sourced_docs(data, nlp, read_options, reading))
     typer.echo("\n".join(reading.lines()))
-    train_docs = read_gold(train, nlp, read_options)[0] if train else None
+    train_docs = read_gold(train, nlp, read_options) if train else None
     inputs = [[make_example(nlp, sourced.doc) for sourced in gold] for _, nlp in pipelines]
     systems = [
         System.run(*named, given, nested=nested)
         for named, given in zip(pipelines, inputs, strict=True)
     ]
+    data_name = str(data)
     for system in systems:
         warn_of_other_labels(system.name, system.nlp, system.tagged, nested=nested)
+        docs, effect = [sourced.doc for sourced in gold], "its scores are too high"
+        if share := warn_of_training_data(system.name, system.nlp, docs, effect):
+            data_name += f" ({system.name} was trained on {share:.0%} of it, so {effect})"
     page = render(
         systems,
         inputs[0],
-        data_name=str(data),
+        data_name=data_name,
         places=[_places(number, sourced) for number, sourced in enumerate(gold, 1)],
         train=train_docs,
     )

@@ -5,17 +5,15 @@ from typing import Annotated
 import typer
 
 from spacy_crfae.cli import options
-from spacy_crfae.cli.gold import read_gold, split_off
 from spacy_crfae.cli.group import command
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
-from spacy_crfae.errors import InputError
-from spacy_crfae.workflow.output import MODEL, RESULTS, UNFINISHED, check_output
+from spacy_crfae.cli.train import run_training
 
 
-@command("teach", needs=["torch"], fills=[*RESULTS, UNFINISHED])
+@command("teach", needs=["torch"])
 @with_read_options
 def teach(
-    model: options.Model,
+    base: options.Model,
     data: options.Data,
     annotates: Annotated[
         list[str],
@@ -37,17 +35,4 @@ def teach(
     read_options: ReadOptions,
 ) -> None:
     """Teach a trained pipeline labels from data that marks only those, keeping its others."""
-    from spacy_crfae.evaluation.loading import find_component, load_pipeline
-    from spacy_crfae.workflow import teaching
-
-    check_output(output, overwrite=overwrite)
-    nlp = load_pipeline(model, code=code, gpu_id=gpu_id, lang=lang)
-    ner = find_component(nlp, component)
-    if ner.nested or read_options.nested:
-        raise InputError("`teach` is for flat entities. Use `train --nested --base MODEL`.")
-    docs, _ = read_gold(data, nlp, read_options)
-    teaching.check_labels(docs, annotates, known=ner.labels)
-    splits = (docs, read_gold(dev, nlp, read_options)[0]) if dev else split_off(docs)
-    settings = {"output": output, "gpu_id": gpu_id, "overwrite": overwrite}
-    teaching.teach(ner, nlp, splits, annotates, seed=seed, steps=steps, **settings)
-    typer.echo(f"Load the pipeline with spacy.load({str(output / MODEL)!r}).")
+    run_training(**locals(), teach=True)

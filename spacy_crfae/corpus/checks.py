@@ -42,6 +42,7 @@ class CheckResult:
     findings: list[Finding]
     # The share of the words in training entities that have a vector.
     vector_coverage: float | None = None
+    suggests_another_language: bool = False
 
     @property
     def errors(self) -> list[Finding]:
@@ -94,12 +95,12 @@ def check_corpus(
     findings += _check_labels(counts)
     findings += _check_conflicts([*train, *(dev or ())])
     findings += _check_shared_text(train, dev or ())
-    coverage = None
+    coverage, foreign = None, list[Finding]()
     if vectors is not None and counts["train"].entities:
         coverage, low_coverage = _check_vectors(train, vectors)
         findings += low_coverage
-        findings += _check_vector_language(train, vectors, is_error=requires_fitting_vectors)
-    return CheckResult(counts, findings, coverage)
+        foreign += _check_vector_language(train, vectors, is_error=requires_fitting_vectors)
+    return CheckResult(counts, findings + foreign, coverage, bool(foreign))
 
 
 def _check_size(split: str, counts: Counts) -> Iterator[Finding]:

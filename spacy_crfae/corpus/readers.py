@@ -11,8 +11,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import logger
 
+from spacy_crfae.corpus.label_sets import read_annotation
 from spacy_crfae.corpus.raw_text import read_raw_docs
-from spacy_crfae.corpus.reading import ReadOptions, Report, read_docs
+from spacy_crfae.corpus.reading import ReadOptions, Report
 from spacy_crfae.corpus.splitting import copy_words, split_doc
 from spacy_crfae.errors import InputError
 
@@ -36,6 +37,7 @@ def create_corpus(
     map_labels: dict[str, str] | None = None,
     raw_text: Path | None = None,
     nested: bool = False,
+    annotates: list[str] | None = None,
 ) -> Callable[[Language], Iterable[Example]]:
     if not 0 <= retokenize <= 1:
         raise InputError(f"retokenize is a share of the documents, from 0 to 1, not {retokenize}.")
@@ -60,6 +62,7 @@ def create_corpus(
         gold_sentences=gold_sentences,
         augmenter=augmenter,
         raw_text=Path(raw_text) if raw_text else None,
+        annotates=annotates,
     )
 
 
@@ -86,7 +89,8 @@ class Corpus:
     retokenize: float
     gold_sentences: bool
     augmenter: Augmenter | None
-    raw_text: Path | None = None
+    raw_text: Path | None
+    annotates: list[str] | None
     _has_logged_repairs: bool = False
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
@@ -114,11 +118,11 @@ class Corpus:
                 "or set them under [paths] in the config."
             )
         report = Report()
-        docs = read_docs(self.path, nlp, self.options, report)
+        docs = read_annotation(self.path, nlp, self.options, report, self.annotates)
         for doc in itertools.islice(docs, self.limit or None):
             yield from split_doc(doc, self.max_length)
-        if report.repairs and not self._has_logged_repairs:
-            logger.warning("\n".join(report.repair_lines()))
+        if (lines := report.repair_lines()) and not self._has_logged_repairs:
+            logger.warning("\n".join(lines))
             self._has_logged_repairs = True
 
 

@@ -9,8 +9,6 @@ from spacy.tokens import Doc
 from spacy_crfae.errors import InputError
 
 INCORRECT_SPANS_KEY = "incorrect_spans"
-# This group has every span that a teacher found likely, and their probabilities.
-SOFT_SPANS_KEY = "soft_spans"
 # All that a token needs, beside its word and spacing, to train an entity recogniser.
 ENTITY_ATTRIBUTES = ("SENT_START", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID")
 

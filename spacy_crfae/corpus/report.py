@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -61,6 +61,13 @@ class Counts:
         return ", ".join(part for part in parts if isinstance(part, str))
 
 
+def measure(docs: Iterable[Doc]) -> Counts:
+    counts = Counts()
+    for doc in docs:
+        counts.add(doc)
+    return counts
+
+
 @dataclass
 class Report:
     # For each file, what it was taken to be.
@@ -76,6 +83,8 @@ class Report:
     skipped: dict[str, list[Incident]] = field(default_factory=lambda: defaultdict(list))
     # How many spans --nested would have kept.
     passed_over: int = 0
+    # The labels of each file that was found not to annotate all.
+    partial_files: dict[Path, set[str]] = field(default_factory=dict)
 
     def lines(self, *, every_record: bool = False) -> list[str]:
         lines = list(self._choice_lines())
@@ -95,7 +104,11 @@ class Report:
         return lines
 
     def repair_lines(self, *, every_record: bool = False) -> list[str]:
-        return list(_incident_lines("Repaired", self.repairs, every_record=every_record))
+        partial = (
+            f"{path} marks only {', '.join(sorted(labels))}, so it says nothing of other labels."
+            for path, labels in self.partial_files.items()
+        )
+        return [*_incident_lines("Repaired", self.repairs, every_record=every_record), *partial]
 
     def _choice_lines(self) -> Iterator[str]:
         alike = defaultdict(list)

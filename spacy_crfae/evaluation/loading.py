@@ -8,6 +8,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import import_file, minibatch
+from spacy.vocab import Vocab
 from tqdm import tqdm
 
 from spacy_crfae.errors import InputError
@@ -16,10 +17,13 @@ from spacy_crfae.nesting import NESTED_KEY, all_entities
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
 
 
+def our_components(nlp: Language) -> dict[str, CRFAEEntityRecognizer]:
+    return {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, CRFAEEntityRecognizer)}
+
+
 def find_component(nlp: Language, name: str | None = None) -> CRFAEEntityRecognizer:
     """Return the pipeline's crfae_ner. `name` is needed only where it has several."""
-    ours = {key: pipe for key, pipe in nlp.pipeline if isinstance(pipe, CRFAEEntityRecognizer)}
-    if not ours:
+    if not (ours := our_components(nlp)):
         raise InputError(f"This pipeline has no crfae_ner, only {nlp.pipe_names}.")
     if name is None and len(ours) == 1:
         (name,) = ours
@@ -58,6 +62,16 @@ def import_code(path: Path | None) -> None:
             raise InputError.at(path, None, problem) from None
 
 
+def blank_pipeline(lang: str, vocab: Vocab | bool = True) -> Language:
+    try:
+        return spacy.blank(lang, vocab=vocab)
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        raise InputError(
+            f"--lang {lang} cannot be used. Give a language code such as en or de, or xx for any "
+            f"language. spaCy says: {error}"
+        ) from None
+
+
 def use_gpu(gpu_id: int) -> None:
     """Have pipelines that are made from now on use this GPU. A negative number changes nothing."""
     if gpu_id >= 0:
@@ -84,7 +98,7 @@ def entity_labels(nlp: Language) -> set[str]:
 
 def nested_key(nlp: Language) -> str | None:
     """Name the span group of a pipeline's nested entities, if it finds such."""
-    ours = (pipe for _, pipe in reversed(nlp.pipeline) if isinstance(pipe, CRFAEEntityRecognizer))
+    ours = reversed(our_components(nlp).values())
     return next((pipe.spans_key for pipe in ours if pipe.nested), None)
 
 

@@ -13,6 +13,7 @@ from spacy.training import Example
 from tqdm import tqdm
 
 from spacy_crfae.atomic import atomic_output
+from spacy_crfae.coverage import comparable
 from spacy_crfae.evaluation.calibration import calibration_error, judge
 from spacy_crfae.evaluation.loading import nested_key
 from spacy_crfae.evaluation.nested_scores import NESTED_SCORES, Triple, score_nested
@@ -29,7 +30,7 @@ def tag_examples(nlp: Language, examples: list[Example]) -> list[Example]:
     """Nested entities end up in the span group "sc", whatever the pipeline calls its own."""
     docs = nlp.pipe(example.predicted.copy() for example in examples)
     progress = tqdm(docs, total=len(examples), unit=" docs", disable=None, leave=False)
-    tagged = [Example(doc, eg.reference) for doc, eg in zip(progress, examples, strict=True)]
+    tagged = [comparable(doc, eg.reference) for doc, eg in zip(progress, examples, strict=True)]
     if (key := nested_key(nlp)) not in (None, NESTED_KEY):
         for example in tagged:
             example.predicted.spans[NESTED_KEY] = example.predicted.spans[key]

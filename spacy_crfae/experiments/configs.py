@@ -1,8 +1,6 @@
 """A variant's training config, put together from the presets' parts."""
 
-import functools
 import inspect
-import operator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,19 +10,21 @@ from thinc.api import Config
 from spacy_crfae.corpus.report import Counts
 from spacy_crfae.errors import InputError
 from spacy_crfae.experiments.plans import EVERY_FEATURE, WU, XIAO, Variant
-from spacy_crfae.workflow.presets import fit_to_corpus, load_preset
+from spacy_crfae.workflow.presets import load_preset
+from spacy_crfae.workflow.recipe import fit_to_corpus
 
 _MODEL = "components.crfae_ner.model."
-# The presets have these, and neither paper does. Finished runs are known by a hash without them.
-_LEFT_OUT = (
-    "paths.raw_text",
-    "paths.base",
-    "corpora.train.raw_text",
-    "components.crfae_ner.soft_spans_key",
-    "components.crfae_ner.self_training_from",
-    "components.crfae_ner.vary_case",
-    "initialize.components.crfae_ner.base",
-)
+# These settings came with later releases, or only spell out spaCy's defaults. At these values they
+# do what the papers did, and are left out of the hash by which a finished run is known.
+_UNHASHED = {
+    **dict.fromkeys(["raw_text", "base", "soft_spans_key", "before_to_disk", "before_update"]),
+    **dict.fromkeys(["before_creation", "after_creation", "after_pipeline_creation"]),
+    **dict.fromkeys(["init_tok2vec", "vocab_data", "lookups", "before_init", "after_init"]),
+    **{name: [] for name in ("disabled", "frozen_components", "annotating_components")},
+    **{"train_corpus": "corpora.train", "dev_corpus": "corpora.dev", "accumulate_gradient": 1},
+    **{"vary_case": 0.0, "from_context": False, "@vectors": "spacy.Vectors.v1"},
+    "@tokenizers": "spacy.Tokenizer.v1",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,7 +95,8 @@ def _features(variant: Variant, features: dict[str, Any]) -> dict[str, Any]:
     swept, weight = variant.weight or (EVERY_FEATURE, 1.0)
     return {
         name: {
-            **{key: value for key, value in feature.items() if key != "from_context"},
+            **feature,
+            "from_context": False,
             "role": variant.role,
             "weight": weight if swept in (name, EVERY_FEATURE) else 1.0,
         }
@@ -113,11 +114,8 @@ def _source_components(config: Config, features: dict[str, Any], lang: str) -> N
         "crfae_ner": config["components"]["crfae_ner"],
     }
     config["nlp"]["pipeline"] = [*sourced, "crfae_ner"]
-    training.pop("frozen_components", None)
-    training.pop("score_weights", None)
-    if sourced:
-        training["frozen_components"] = sourced
-        training["score_weights"] = donor["training"]["score_weights"]
+    training["frozen_components"] = sourced
+    training["score_weights"] = donor["training"]["score_weights"] if sourced else {}
     if "parser" in sourced:
         training["score_weights"].update(dict.fromkeys(["dep_uas", "dep_las", "sents_f"]))
 
@@ -132,11 +130,25 @@ def override(config: Config, name: str, value: Any) -> None:
     section[key] = value
 
 
+def identity(block: dict[str, Any]) -> dict[str, Any]:
+    """The part of a variant's config that its hash is taken of."""
+    kept = {
+        key: identity(value) if isinstance(value, dict) else value
+        for key, value in block.items()
+        if (key, value) not in _UNHASHED.items()
+    }
+    if kept.get("max_epochs") == 0 and "batcher" in kept and "tolerance" in kept["batcher"]:
+        del kept["max_epochs"]
+    return {key: value for key, value in kept.items() if value != {} or key == "features"}
+
+
 def _preset(name: str, lang: str) -> Config:
+    """The preset without what neither paper has."""
     config, _ = load_preset(name, lang)
-    for dotted in _LEFT_OUT:
-        *sections, key = dotted.split(".")
-        del functools.reduce(operator.getitem, sections, config)[key]
+    config["components"]["crfae_ner"].update(vary_case=0.0, soft_spans_key=None)
+    config["corpora"]["train"]["raw_text"] = None
+    config["initialize"]["components"]["crfae_ner"]["base"] = None
+    config["training"]["before_to_disk"] = None  # the job does its work
     return config
 
 

@@ -6,20 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-import spacy
+import srsly
 from filelock import FileLock, Timeout
 from spacy.tokens import Doc
 from thinc.api import Config
 from typing_extensions import Self
 
-from spacy_crfae.experiments.configs import Recipe, make_config
+from spacy_crfae.corpus.report import measure
+from spacy_crfae.experiments.configs import Recipe, identity, make_config
 from spacy_crfae.experiments.data import Data, digest
 from spacy_crfae.experiments.plans import Variant
 from spacy_crfae.experiments.record import RunRecord, damaged
-from spacy_crfae.workflow.job import Trained, TrainingJob
-from spacy_crfae.workflow.output import LAST_MODEL, MODEL
-from spacy_crfae.workflow.presets import measure
+from spacy_crfae.workflow.output import METRICS
+from spacy_crfae.workflow.train import train
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +42,7 @@ class Run:
             seed=seed,
             config=config,
             train=train,
-            config_hash=digest([json.dumps(config, sort_keys=True)]),
+            config_hash=digest([json.dumps(identity(config), sort_keys=True)]),
             data_hash=data.hash_with(train),
         )
 
@@ -74,34 +75,25 @@ class Run:
     def execute(self, data: Data, output: Path, *, gpu_id: int, keep_model: bool) -> None:
         folder, config = output / "runs" / self.name, self.config.copy()
         config["paths"]["vectors"] = data.vectors
-        job = TrainingJob(
-            config,
-            folder,
-            docs=(self.train, data.dev),
-            gpu_id=gpu_id,
-            overwrite=True,
-            keep_last=keep_model or self.variant.trains_on_dev,
-            must_learn=False,  # that a variant learns nothing is a result
+        nlp = train(
+            self.train, dev=data.dev, config=config, output=folder, gpu_id=gpu_id, overwrite=True
         )
-        record = job.run(conclude=lambda trained: self._measure(trained, data.test))
-        record.write(self._record_path(output))
-        if not keep_model:
-            shutil.rmtree(folder)
-
-    def _measure(self, trained: Trained, test: list[Doc]) -> RunRecord:
-        # Dev cannot choose a checkpoint once it has been trained on.
-        is_dev_seen = self.variant.trains_on_dev
+        metrics: Any = srsly.read_json(folder / METRICS)
         record = RunRecord.measure(
-            spacy.load(trained.folder / (LAST_MODEL if is_dev_seen else MODEL)),
-            test,
+            nlp,
+            data.test,
             variant=self.variant.name,
             seed=self.seed,
             config_hash=self.config_hash,
             data_hash=self.data_hash,
             train_words=sum(map(len, self.train)),
-            cpu_seconds=round(trained.progress.cpu_seconds[-1]),
+            cpu_seconds=round(metrics["evaluations"]["cpu_seconds"][-1]),
         )
-        return replace(record, dev_f=None) if is_dev_seen else record
+        if self.variant.trains_on_dev:
+            record = replace(record, dev_f=None)
+        record.write(self._record_path(output))
+        if not keep_model:
+            shutil.rmtree(folder)
 
     def _record_path(self, output: Path) -> Path:
         return output / "records" / f"{self.name}.json"

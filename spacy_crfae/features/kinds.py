@@ -25,9 +25,9 @@ _WORD_ATTRS = ("ORTH", "LOWER", "NORM", "SHAPE", "PREFIX", "SUFFIX", "LENGTH")
 @dataclass(frozen=True, kw_only=True)
 class Feature:
     role: Literal["input", "target", "both"] = "both"
-    weight: float = 1.0
+    weight: float = 0.2
     width: int = 20
-    from_context: bool = False
+    from_context: bool = True
 
     def __post_init__(self) -> None:
         if self.weight < 0 or self.width < 0:
@@ -186,13 +186,12 @@ class GazetteerFeature(Feature):
         return gazetteer
 
 
-_AS_IN_THE_PRESET: dict[str, Any] = {"weight": 0.2, "from_context": True}
 # What a component with no configured features chooses from. The names are saved.
 DEFAULT_FEATURES: dict[str, Feature] = {
-    "tag": AttributeFeature(attr="TAG", **_AS_IN_THE_PRESET),
-    "pos": AttributeFeature(attr="POS", **_AS_IN_THE_PRESET),
-    "shape": AttributeFeature(attr="SHAPE", min_count=10, **_AS_IN_THE_PRESET),
-    "gazetteer": GazetteerFeature(builtin=True, **_AS_IN_THE_PRESET),
+    "tag": AttributeFeature(attr="TAG"),
+    "pos": AttributeFeature(attr="POS"),
+    "shape": AttributeFeature(attr="SHAPE", min_count=10),
+    "gazetteer": GazetteerFeature(builtin=True),
 }
 
 

@@ -72,6 +72,11 @@ def contextual_vectors(
     return rows[tokens.visible], backprop
 
 
+def encoders(model: Model) -> list[Model]:
+    """The layers that hold a Hugging Face encoder."""
+    return [layer for layer in model.walk() if layer.name == "crfae_transformer"]
+
+
 def has_frozen_encoder(model: Model) -> bool:
     return any(layer.attrs.get("fine_tune") is False for layer in model.layers)
 

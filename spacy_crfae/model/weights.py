@@ -13,6 +13,7 @@ import numpy as np
 
 from spacy_crfae import tags
 from spacy_crfae.crf.transitions import Transitions
+from spacy_crfae.inference.packed import within
 from spacy_crfae.settings import (
     SAC_WINDOWS,
     FeatureShape,
@@ -73,6 +74,14 @@ class Weights:
         counts[chain] += 1
         arrays = self.arrays | dict(zip(names, grown, strict=True))
         return replace(self, sizes=replace(self.sizes, chain_labels=tuple(counts)), arrays=arrays)
+
+    def with_new_chain(self) -> "Weights":
+        """The same model with one more depth of entities, as a copy of its deepest."""
+        counts = self.sizes.chain_labels
+        last = within(self.arrays, f"chains.{len(counts) - 1}")
+        added = {f"chains.{len(counts)}.{name}": array.copy() for name, array in last.items()}
+        sizes = replace(self.sizes, chain_labels=(*counts, counts[-1]))
+        return replace(self, sizes=sizes, arrays=self.arrays | added)
 
 
 def array_shapes(settings: NetworkSettings, sizes: Sizes) -> Shapes:

@@ -13,7 +13,8 @@ from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.tables import ValueTable
 from spacy_crfae.model.grafting import Correspondence, grafted
-from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim, has_listener
+from spacy_crfae.model.layer import encoders, get_extractor, get_lexicon, get_shim, has_listener
+from spacy_crfae.pipeline.trained_on import TrainedOn
 from spacy_crfae.vectors.host import HostVectors
 from spacy_crfae.vectors.sources import load_vectors
 from spacy_crfae.vectors.table import VectorTable
@@ -23,18 +24,22 @@ _FEWEST_SHARED_WORDS = 2  # for each dimension of the vectors
 
 
 class Base:
-    def __init__(self, source: str | Path) -> None:
+    def __init__(self, source: str | Path, name: str | None = None) -> None:
         try:
             self._nlp = spacy.load(source)
         except OSError as error:
             raise not_a_pipeline(source, error) from None
-        component: Any = self._nlp.get_pipe(component_name(self._nlp.config, source))
+        component: Any = self._nlp.get_pipe(name or component_name(self._nlp.config, source))
         self.model: Model = component.model
+        self.temperature: float = component.temperature
+        self.trained_on: TrainedOn = component._trained_on
         self._labels: tuple[str, ...] = component.labels
         vectors = get_lexicon(self.model).vectors
         self.vectors = load_vectors(str(source)) if isinstance(vectors, HostVectors) else vectors
 
-    def graft(self, model: Model, labels: tuple[str, ...], entities: list[Sequence[Span]]) -> None:
+    def graft(
+        self, model: Model, labels: tuple[str, ...], entities: Sequence[Sequence[Span]]
+    ) -> None:
         """Replace the model's random weights, as far as the two have parts in common."""
         ours, theirs = get_lexicon(model), get_lexicon(self.model)
         tables = get_extractor(self.model).tables
@@ -52,17 +57,22 @@ class Base:
         shim = get_shim(model)
         shim.set_weights(grafted(shim.weights, get_shim(self.model).weights, links))
 
+    def lend_encoder(self, model: Model) -> None:
+        """A saved pipeline has lost the path of a local encoder, so it cannot be loaded anew."""
+        for ours, theirs in zip(encoders(model), encoders(self.model), strict=False):
+            is_alike = ours.attrs["layers"] in (None, theirs.attrs["layers"])
+            if is_alike and ours.attrs["name"] == theirs.attrs["name"]:
+                _copy_layer(ours, theirs)
+
     def _copy_tok2vec(self, model: Model) -> bool:
         if not model.layers or has_listener(model) or _outline(model) != _outline(self.model):
             return False
-        layer = model.layers[0]
-        chosen: Any = {
-            key: layer.attrs[key] for key in ("fine_tune", "window") if key in layer.attrs
-        }
-        layer.from_bytes(self.model.layers[0].to_bytes()).attrs.update(chosen)
+        _copy_layer(model.layers[0], self.model.layers[0])
         return True
 
-    def _label_mixes(self, labels: tuple[str, ...], entities: list[Sequence[Span]]) -> np.ndarray:
+    def _label_mixes(
+        self, labels: tuple[str, ...], entities: Sequence[Sequence[Span]]
+    ) -> np.ndarray:
         """A label starts as those that the base gives its entities, whatever they are called."""
         known = self._labels
         is_namesake = np.equal.outer(np.array(labels, object), np.array(known, object))
@@ -98,11 +108,17 @@ def not_a_pipeline(source: str | Path, error: OSError) -> InputError:
     )
 
 
+def _copy_layer(layer: Model, source: Model) -> None:
+    chosen: Any = {key: layer.attrs[key] for key in ("fine_tune", "window") if key in layer.attrs}
+    layer.from_bytes(source.to_bytes()).attrs.update(chosen)
+
+
 def _outline(model: Model) -> list[Any]:
     return [
         (
             node.name,
-            *map(node.attrs.get, ("name", "layers")),
+            Path(node.attrs.get("name", "")).name,
+            node.attrs.get("layers"),
             *map(node.maybe_get_dim, node.dim_names),
         )
         for layer in model.layers

@@ -15,20 +15,25 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from typing_extensions import Self
 from wasabi import msg
 
+from spacy_crfae.coverage import comparable
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.gazetteer_sources import pattern_entry
 from spacy_crfae.libraries import require
+from spacy_crfae.messages import say
 from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim, has_listener
 from spacy_crfae.nesting import NESTED_KEY, all_entities
 from spacy_crfae.pipeline import fitting, spans, storage
 from spacy_crfae.pipeline.base import Base
+from spacy_crfae.pipeline.credits import credit, describe_credits
 from spacy_crfae.pipeline.decode import Prediction, decode
 from spacy_crfae.pipeline.gold import GoldReader, GoldSettings
+from spacy_crfae.pipeline.migration import upgrade_config
 from spacy_crfae.pipeline.prepare import is_annotated, prepare, prepare_examples
 from spacy_crfae.pipeline.requirements import declare_requirement
 from spacy_crfae.pipeline.score import Scores, score
 from spacy_crfae.pipeline.threads import pipe_on_threads
+from spacy_crfae.pipeline.trained_on import TrainedOn, is_ready_pipeline
 from spacy_crfae.pipeline.upstream import Upstream
 from spacy_crfae.vectors.shrinking import shrink_table
 from spacy_crfae.vectors.sources import load_vectors
@@ -54,8 +59,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         incorrect_spans_key: str | None = None,
         join_sentences: float = 0.25,
         mixed_precision: bool = False,
-        vary_case: float = 0.0,
-        self_training_from: int | None = None,
+        vary_case: float = 0.15,
         soft_spans_key: str | None = None,
         nested: bool = False,
         spans_key: str = NESTED_KEY,
@@ -92,7 +96,6 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.join_sentences = join_sentences
         self.mixed_precision = mixed_precision
         self.vary_case = vary_case
-        self.self_training_from = self_training_from
         self.soft_spans_key = soft_spans_key
         self.nested = nested
         self.spans_key = spans_key
@@ -100,6 +103,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.threads = threads
         self._upstream = Upstream(nlp, self)
         self._gold = GoldReader()
+        self._trained_on = TrainedOn()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -195,7 +199,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
         docs = [example.predicted for example in examples]
         entities = [entities_of(self, example.reference) for example in examples]
         found = {span.label_ for some in entities for span in some}
-        self.cfg["temperature"] = 1.0
+        self.cfg["temperature"] = trained.temperature if trained else 1.0
+        self._trained_on = trained.trained_on if trained else TrainedOn()
         for label in [*(labels or []), *sorted(found)]:
             self.add_label(label)
         extractor, lexicon = get_extractor(self.model), get_lexicon(self.model)
@@ -212,10 +217,19 @@ class CRFAEEntityRecognizer(TrainablePipe):
         )
         sample = [doc for doc in docs if len(doc)][:10]
         n_chains = fitting.count_chains(entities) if self.nested else 1
+        if trained:
+            trained.lend_encoder(self.model)
         initialize_model(self.model, sample, chain_labels=(len(self.labels),) * n_chains)
         if trained:
             trained.graft(self.model, self.labels, entities)
         msg.info(f"{self.name} uses {fitting.describe(extractor, lexicon)}")
+        if nlp is not None:
+            self._upgrade_config()
+            for role, source in {"weights": base, "word vectors": vectors}.items():
+                if source is not None:
+                    credit(nlp, source, role=role)
+            if nlp.meta["license"] and (base or vectors):
+                say(describe_credits(nlp))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         # A GPU, and the library behind a tok2vec layer, have threads of their own.
@@ -263,14 +277,10 @@ class CRFAEEntityRecognizer(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, "CRFAEEntityRecognizer.update")
         trainer = get_trainer(get_shim(self.model))  # or says that `initialize` comes first
-        teaches_itself = (
-            self.self_training_from is not None and trainer.steps >= self.self_training_from
-        )
-        if not (
-            teaches_itself or trainer.network.reconstruction.targets or has_listener(self.model)
-        ):
-            # Nothing could be learnt from the others.
-            examples = [example for example in examples if is_annotated(example.reference)]
+        annotated = [example for example in examples if is_annotated(example.reference)]
+        if not (trainer.network.reconstruction.targets or has_listener(self.model)):
+            examples = annotated  # nothing could be learnt from the others
+        self._trained_on.add(example.reference for example in annotated)
         prepared = prepare_examples(
             examples,
             self._gold,
@@ -299,12 +309,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         ]
         set_dropout_rate(self.model, drop)
         losses[self.name] += backpropagate(
-            self.model,
-            prepared.tokens,
-            prepared.batch,
-            targets,
-            mixed=self.mixed_precision,
-            self_training=teaches_itself,
+            self.model, prepared.tokens, prepared.batch, targets, mixed=self.mixed_precision
         )
         if sgd:
             self.finish_update(sgd)
@@ -312,9 +317,9 @@ class CRFAEEntityRecognizer(TrainablePipe):
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """With `nested`, this adds the scores that `spancat` gives, such as `spans_sc_f`."""
+        examples = [comparable(example.predicted, example.reference) for example in examples]
         if not self.nested:
             return super().score(examples, **kwargs)
-        examples = list(examples)
         return super().score(
             examples, **{"spans_key": self.spans_key, **kwargs}
         ) | Scorer.score_spans(
@@ -326,26 +331,35 @@ class CRFAEEntityRecognizer(TrainablePipe):
         )
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return storage.to_bytes(self.cfg, self.model, exclude)
+        return storage.to_bytes(self._saved(), exclude)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        storage.from_bytes(bytes_data, self.cfg, self.model, exclude)
+        storage.from_bytes(bytes_data, self._saved(), exclude)
         return self._after_loading()
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        storage.to_disk(Path(path), self.cfg, self.model, exclude)
+        storage.to_disk(Path(path), self._saved(), exclude)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        storage.from_disk(Path(path), self.cfg, self.model, exclude)
+        storage.from_disk(Path(path), self._saved(), exclude)
         return self._after_loading()
+
+    def _saved(self) -> storage.Saved:
+        return storage.Saved(self.cfg, self.model, self._trained_on)
+
+    def _upgrade_config(self) -> None:
+        if (host := self._upstream.host) is not None and self.name in host.component_names:
+            upgrade_config(host.get_pipe_config(self.name))
 
     def _after_loading(self) -> Self:
         for label in self.labels:
             self.vocab.strings.add(label)
         self._upstream.forget()
         get_shim(self.model).drop_caches()
-        if self._upstream.host is not None:  # whose meta has just been replaced by the saved one
-            declare_requirement(self._upstream.host, self.model)
+        self._upgrade_config()
+        if (host := self._upstream.host) is not None:  # whose meta is now the saved one
+            declare_requirement(host, self.model)
+            self._trained_on.is_complete |= is_ready_pipeline(host)
         return self
 
 
@@ -365,6 +379,10 @@ def score_docs(
         return None
     int8 = component.precision == "int8"
     return score(prepared, component.model, mixed=component.mixed_precision, int8=int8)
+
+
+def trained_on(component: CRFAEEntityRecognizer) -> TrainedOn:
+    return component._trained_on
 
 
 def entities_of(component: CRFAEEntityRecognizer, doc: Doc) -> Sequence[Span]:

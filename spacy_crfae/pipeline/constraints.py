@@ -34,6 +34,8 @@ class Constraints:
     entities: Spans = _NO_SPANS  # FOREIGN_LABEL for a label that the model lacks
     incorrect: Spans = _NO_SPANS
     soft: SoftSpans | None = None
+    # Boolean [tokens, labels]: those that the token's Doc is not annotated for
+    open_labels: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         for spans in (self.entities, self.incorrect, self.soft.spans if self.soft else _NO_SPANS):
@@ -45,6 +47,8 @@ class Constraints:
         """Boolean [tokens, tags]"""
         allowed = np.ones((len(self.starts), tags.count_tags(n_labels)), dtype=bool)
         allowed[self.outside, 1:] = False
+        if self.open_labels is not None:
+            allowed[:, 1:] |= self.open_labels.repeat(tags.TAGS_PER_LABEL, axis=1)
         if n_labels and len(self.entities.starts):
             owner, tokens, positions = tags.spans_to_tokens(self.entities)
             labels, candidates = self.entities.labels[owner, None], np.arange(n_labels)

@@ -9,6 +9,7 @@ from spacy.attrs import ENT_IOB, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from spacy_crfae.coverage import annotates
 from spacy_crfae.errors import InputError
 from spacy_crfae.features import segments
 from spacy_crfae.features.tokens import Tokens
@@ -82,6 +83,7 @@ class GoldReader:
         incorrect = among_visible(tokens, sorted(wrong.difference(*right)))
         # A teacher's probabilities do not say at which depth a span lies.
         soft_key = settings.soft_spans_key if settings.n_chains == 1 else None
+        is_open = np.array([[not annotates(eg.y, label) for label in labels] for eg in examples])
         return [
             Constraints(
                 starts=starts,  # which they all mend, and share
@@ -89,6 +91,7 @@ class GoldReader:
                 entities=among_visible(tokens, entities),
                 incorrect=incorrect,
                 soft=_soft_spans(examples, parts, tokens, labels, soft_key),
+                open_labels=is_open[tokens.owners(tokens.visible)] if is_open.any() else None,
             )
             for chain, entities in enumerate(right)
         ]

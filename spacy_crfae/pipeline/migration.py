@@ -1,4 +1,4 @@
-"""The weights of saved format 1, under today's names."""
+"""What earlier formats saved, as it is today: the weights of format 1, and the config of 2."""
 
 import re
 from typing import Any
@@ -6,6 +6,10 @@ from typing import Any
 import srsly
 
 from spacy_crfae.settings import feature_key
+
+
+def upgrade_config(component_config: dict[str, Any]) -> None:
+    component_config.pop("self_training_from", None)
 
 
 def upgrade_model(saved: dict[str, Any], feature_names: list[str]) -> dict[str, Any]:

@@ -58,11 +58,6 @@ def prepare_examples(
 ) -> Prepared | None:
     """The same for training, where the mask allows the tags that agree with the annotation."""
     docs = vary_case([example.predicted for example in examples], settings.vary_case)
-    # A model labels unannotated text for itself, and would do so badly in another case.
-    docs = [
-        doc if is_annotated(eg.reference) else eg.predicted
-        for doc, eg in zip(docs, examples, strict=True)
-    ]
     if not len((tokens := Tokens(docs)).visible):
         return None
     constraints = gold.constraints(examples, tokens, _numbered(labels), settings)

@@ -6,18 +6,15 @@ from spacy.language import Language
 from thinc.api import Model
 
 from spacy_crfae import __version__
+from spacy_crfae.model.layer import encoders
 
 FULL, SLIM = "spacy-crfae", "spacy-crfae-slim"
 
 
 def declare_requirement(nlp: Language, model: Model) -> None:
     """Left to itself, `spacy package` would shut out later releases, and miss the extra."""
-    extras = {"transformers"} if has_transformer(model) else set()
+    extras = {"transformers"} if encoders(model) else set()
     nlp.meta["requirements"] = requiring(FULL, nlp.meta.get("requirements") or [], extras)
-
-
-def has_transformer(model: Model) -> bool:
-    return any(layer.name == "crfae_transformer" for layer in model.walk())
 
 
 def requiring(distribution: str, requirements: list[str], extras: set[str]) -> list[str]:

@@ -5,6 +5,8 @@ cfg      JSON: the format number, the labels in tag order, the temperature, and 
 tables   MessagePack: feature values, gazetteers, and the host vectors' fingerprint
 model    Thinc's MessagePack: sizes and named arrays
 vectors  NumPy .npz: the component's own table, or empty
+.trained_on  MessagePack: digests of the training sentences. It may be missing, and the dot keeps
+         it out of what `spacy package` builds
 """
 
 import hashlib
@@ -12,7 +14,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import srsly
 from thinc.api import Model
@@ -21,39 +23,52 @@ from spacy_crfae.atomic import atomic_output
 from spacy_crfae.errors import InputError
 from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim
 from spacy_crfae.pipeline.migration import upgrade_model
+from spacy_crfae.pipeline.trained_on import TrainedOn
 from spacy_crfae.vectors import files
 from spacy_crfae.vectors.table import VectorTable
 
-FORMAT = 2
+FORMAT = 3
+TRAINED_ON = ".trained_on"
 _PARTS = ("cfg", "tables", "model", "vectors")
 
 
-def to_bytes(cfg: dict[str, Any], model: Model, exclude: Iterable[str]) -> bytes:
-    return srsly.msgpack_dumps(_dump(cfg, model, set(exclude)))
+class Saved(NamedTuple):
+    """What a component saves. Loading changes each of them in place."""
+
+    cfg: dict[str, Any]
+    model: Model
+    trained_on: TrainedOn
 
 
-def to_disk(folder: Path, cfg: dict[str, Any], model: Model, exclude: Iterable[str]) -> None:
+def to_bytes(saved: Saved, exclude: Iterable[str]) -> bytes:
+    return srsly.msgpack_dumps(_dump(saved, set(exclude)))
+
+
+def to_disk(folder: Path, saved: Saved, exclude: Iterable[str]) -> None:
     """No file is replaced until all are written, and other files in the folder are left alone."""
     with ExitStack() as drafts:
-        for part, data in _dump(cfg, model, set(exclude)).items():
+        for part, data in _dump(saved, set(exclude)).items():
             drafts.enter_context(atomic_output(folder / part)).write_bytes(data)
 
 
-def from_bytes(data: bytes, cfg: dict[str, Any], model: Model, exclude: Iterable[str]) -> None:
+def from_bytes(data: bytes, saved: Saved, exclude: Iterable[str]) -> None:
     with _explained("The serialised crfae_ner"):
-        parts = srsly.msgpack_loads(data)
-    _load(lambda part: parts[part], "The serialised crfae_ner", cfg, model, set(exclude))
+        parts = {TRAINED_ON: None, **srsly.msgpack_loads(data)}
+    _load(lambda part: parts[part], "The serialised crfae_ner", saved, set(exclude))
 
 
-def from_disk(folder: Path, cfg: dict[str, Any], model: Model, exclude: Iterable[str]) -> None:
-    def fetch(part: str) -> bytes | Path:
+def from_disk(folder: Path, saved: Saved, exclude: Iterable[str]) -> None:
+    def fetch(part: str) -> bytes | Path | None:
+        if part == TRAINED_ON and not (folder / part).exists():
+            return None
         is_mapped = part == "vectors" and (folder / part).stat().st_size
         return folder / part if is_mapped else (folder / part).read_bytes()
 
-    _load(fetch, str(folder), cfg, model, set(exclude))
+    _load(fetch, str(folder), saved, set(exclude))
 
 
-def _dump(cfg: dict[str, Any], model: Model, excluded: set[str]) -> dict[str, bytes]:
+def _dump(saved: Saved, excluded: set[str]) -> dict[str, bytes]:
+    cfg, model, trained_on = saved
     lexicon = get_lexicon(model)
     table = lexicon.vectors if isinstance(lexicon.vectors, VectorTable) else None
     tables = get_extractor(model).to_dict() | lexicon.to_dict()
@@ -62,12 +77,12 @@ def _dump(cfg: dict[str, Any], model: Model, excluded: set[str]) -> dict[str, by
     described = {"format": FORMAT, **cfg, "checksums": checksums}
     parts["cfg"] = srsly.json_dumps(described, indent=2).encode()
     parts["vectors"] = files.to_bytes(table) if table and "vectors" not in excluded else b""
-    return {part: parts[part] for part in _PARTS if part not in excluded}
+    parts[TRAINED_ON] = trained_on.to_bytes()
+    return {part: parts[part] for part in (*_PARTS, TRAINED_ON) if part not in excluded}
 
 
-def _load(
-    fetch: Callable[[str], Any], source: str, cfg: dict[str, Any], model: Model, excluded: set[str]
-) -> None:
+def _load(fetch: Callable[[str], Any], source: str, into: Saved, excluded: set[str]) -> None:
+    cfg, model, trained_on = into
     extractor, lexicon = get_extractor(model), get_lexicon(model)
     # Every part is checked before any is used, so that a refusal leaves the component as it was.
     parts: dict[str, Any] = {}
@@ -84,6 +99,9 @@ def _load(
                     "does not match its checksum in 'cfg'. One of the two is damaged or from "
                     "another model. Copy the whole folder again."
                 )
+    if "model" in parts:
+        with _explained(f"{source}, part '{TRAINED_ON}'"):
+            trained_on.from_bytes(None if TRAINED_ON in excluded else fetch(TRAINED_ON))
     cfg.update(parts.get("cfg", {}))
     if "tables" in parts:
         with _explained(f"{source}, part 'tables'"):
@@ -116,7 +134,7 @@ def _parse_cfg(data: bytes) -> tuple[dict[str, Any], dict[str, str]]:
                 f"saved in format {version}, and this version of spacy-crfae reads formats up to "
                 f"{FORMAT}. Upgrade spacy-crfae."
             )
-        case {"format": 1 | 2, "labels": list(labels), "temperature": int() | float() as value}:
+        case {"format": 1 | 2 | 3, "labels": list(labels), "temperature": int() | float() as value}:
             if all(isinstance(label, str) for label in labels) and 0 < value < math.inf:
                 checked = _PARTS[1:] if saved["format"] > 1 else ()
                 checksums = {part: saved["checksums"][part] for part in checked}

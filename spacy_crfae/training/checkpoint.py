@@ -30,11 +30,6 @@ class Progress:
         """This is the step of the last evaluation, or -1 before the first."""
         return self.steps[-1] if self.steps else -1
 
-    @property
-    def best(self) -> tuple[float, int]:
-        """These are the best score and its step. As in spaCy, the later of two equals wins."""
-        return max(zip(self.scores, self.steps, strict=True))
-
 
 @dataclass(frozen=True, kw_only=True)
 class Checkpoint:

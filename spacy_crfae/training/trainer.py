@@ -1,6 +1,6 @@
 """Training: a torch network built from the weights, its steps, averages and recovery."""
 
-from functools import partial
+from contextlib import ExitStack
 
 import numpy as np
 import torch
@@ -25,7 +25,6 @@ from spacy_crfae.nn.network import Network
 from spacy_crfae.nn.precision import gpu_precision, lstm_precision
 from spacy_crfae.settings import FeatureShape, Sizes
 from spacy_crfae.training.loss import Targets, loss_terms, stream_of
-from spacy_crfae.training.self_training import with_own_targets
 from spacy_crfae.training.step import Stepper
 
 _MAX_AVERAGE_DECAY = 0.9999
@@ -61,28 +60,17 @@ def initialize_model(model: Model, sample: list[Doc], *, chain_labels: tuple[int
 
 
 def backpropagate(
-    model: Model,
-    tokens: Tokens,
-    batch: Batch,
-    targets: list[Targets],
-    *,
-    mixed: bool,
-    self_training: bool = False,
+    model: Model, tokens: Tokens, batch: Batch, targets: list[Targets], *, mixed: bool
 ) -> float:
     """Add the batch's gradient to those that wait for a step, and return its loss."""
     trainer = get_trainer(get_shim(model))
     network, device = trainer.network, trainer.network.device
-    look_up = partial(get_lexicon(model).look_up, vocab=tokens.docs[0].vocab)
-    words = look_up(batch.words)
+    words = get_lexicon(model).look_up(batch.words, vocab=tokens.docs[0].vocab)
     with gpu_precision(device, mixed=mixed):
         rows, backprop_context = contextual_vectors(model, tokens, is_train=True, mixed=mixed)
         context = None
         if rows is not None:
             context = xp2torch(rows).to(device).requires_grad_(not has_frozen_encoder(model))
-        if self_training:
-            targets = with_own_targets(
-                targets, tokens.visible_bounds, network, trainer.averages, batch, look_up, context
-            )
         dropout = model.attrs["dropout_rate"]
         output = network(batch, words, context, dropout=dropout, reconstruct=True)
         terms = loss_terms(network, output, targets, stream_of(targets))
@@ -120,21 +108,6 @@ class Trainer:
             self._stepper = Stepper(list(self.network.parameters()), optimizer)
         return self._stepper
 
-    @property
-    def steps(self) -> int:
-        """How many the present optimiser has taken."""
-        return self._stepper.settings.nr_update[self._shim_id, "steps"] if self._stepper else 0
-
-    @property
-    def averages(self) -> dict[str, Tensor]:
-        """The averaged weights by name, once an optimiser that keeps them has taken a step."""
-        kept: dict = (self._stepper and self._stepper.settings.averages) or {}
-        return {
-            name: kept[self._shim_id, name]
-            for name, parameter in self.network.named_parameters()
-            if getattr(kept.get((self._shim_id, name)), "shape", None) == parameter.shape
-        }
-
     def step(self, optimizer: Optimizer, rate_scale: float, label_scales: dict[int, float]) -> None:
         if not self.pending_segments:
             return
@@ -145,7 +118,9 @@ class Trainer:
         )
         torch._foreach_copy_(self._before_last_step, [one.detach() for one in stepper.parameters])
         try:
-            with self.network.scorers[0].scaling_changes(label_scales):
+            with ExitStack() as scaled:
+                for scorer in self.network.scorers:
+                    scaled.enter_context(scorer.scaling_changes(label_scales))
                 stepper.step(gradient_scale=1 / self.pending_segments, rate_scale=rate_scale)
         except FloatingPointError as error:
             raise self.abandon_step(str(error)) from None

@@ -48,7 +48,8 @@ def create_layer(*, learn_rate_scale: float, **settings: Any) -> Model:
 
 def init(model: Model, X: list[Doc] | None = None, Y: None = None) -> None:
     attrs, shim = model.attrs, _get_shim(model)
-    attrs["layers"] = shim.load(attrs["name"], attrs["layers"], fine_tune=attrs["fine_tune"])
+    if shim.parts.transformer is None:  # and not saved with the pipeline, or lent by a base
+        attrs["layers"] = shim.load(attrs["name"], attrs["layers"], fine_tune=attrs["fine_tune"])
     attrs["memory"] = Memory()
     model.set_dim("nO", shim.parts.transformer.config.hidden_size, force=True)
     texts = [words[:1000] for words in _visible_words(Tokens(X or []))]

@@ -66,6 +66,11 @@ class EncoderShim(HFShim):
         self._adopt()
         return layers
 
+    def rename(self, name: str) -> None:
+        """The library saves where the encoder was loaded from."""
+        if self.parts.transformer is not None:
+            self.parts.transformer.config.name_or_path = self.parts.tokenizer.name_or_path = name
+
     def from_bytes(self, bytes_data: bytes) -> "EncoderShim":
         super().from_bytes(bytes_data)
         if self.parts.transformer is not None:

@@ -1,1 +1,1 @@
-"""Jobs that join corpora, training and evaluation. Each is a thin layer over spaCy's own."""
+"""The one way to train: sources, a start and a recipe in, a calibrated pipeline out."""

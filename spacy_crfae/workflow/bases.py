@@ -11,21 +11,24 @@ from thinc.api import Config
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.kinds import DEFAULT_FEATURES, AttributeFeature
 from spacy_crfae.pipeline.base import component_name, not_a_pipeline
+from spacy_crfae.pipeline.credits import pipeline_folder
+from spacy_crfae.pipeline.trained_on import READY_NAME
+from spacy_crfae.workflow.presets import NAME
 
-READY_PIPELINE = "en_crfae_core"
 # These set entities, or read them. A new model must not come to rely on them.
 _LEFT_BEHIND = ("crfae_ner", "ner", "beam_ner", "entity_ruler", "span_ruler", "entity_linker")
+_PREDICTION_SETTINGS = ("precision", "mixed_precision", "threads", "entity_bonus", "overwrite")
 
 
 def find_base(choice: str | None, lang: str, *, may_default: bool) -> str | None:
     """Return the installed pipeline or the path that a --base option stands for."""
     if choice is None:
-        is_usable = may_default and lang == "en" and util.is_package(READY_PIPELINE)
-        return READY_PIPELINE if is_usable else None
+        ready = f"{lang}_{READY_NAME}"
+        return ready if may_default and util.is_package(ready) else None
     if choice == "none":
         return None
     base = str(Path(choice).resolve()) if choice and Path(choice).exists() else choice
-    config = _read_config(base)
+    config = read_config(base)
     component_name(config, choice)
     if (spoken := config["nlp"]["lang"]) != lang:
         raise InputError(f"The base '{choice}' is for {spoken}, not {lang}. Add --lang {spoken}.")
@@ -33,15 +36,18 @@ def find_base(choice: str | None, lang: str, *, may_default: bool) -> str | None
 
 
 def start_from(config: Config, base: str, *, takes_model: bool) -> None:
-    """With `takes_model`, `config` gets the base's architecture and the components before it."""
+    """With `takes_model`, `config` gets the base's model, its settings and what comes before it."""
     config["paths"]["base"] = base
     if not takes_model:
         return
-    saved = _read_config(base)
+    saved = read_config(base)
     name, pipeline = component_name(saved, base), saved["nlp"]["pipeline"]
-    config["components"]["crfae_ner"]["model"] = _inherited(
-        saved["components"][name]["model"], base
+    theirs = saved["components"][name]
+    config["components"][NAME].update(
+        {key: theirs[key] for key in _PREDICTION_SETTINGS if key in theirs},
+        model=_inherited(theirs["model"], base),
     )
+    config["nlp"]["batch_size"] = saved["nlp"]["batch_size"]
     earlier = [
         other
         for other in pipeline[: pipeline.index(name)]
@@ -51,7 +57,7 @@ def start_from(config: Config, base: str, *, takes_model: bool) -> None:
     if not earlier:
         return
     config["components"].update({other: {"source": base} for other in earlier})
-    config["nlp"]["pipeline"] = [*earlier, "crfae_ner"]
+    config["nlp"]["pipeline"] = [*earlier, NAME]
     weights = [
         key for key in saved["training"]["score_weights"] if not key.startswith(("ents_", "spans_"))
     ]
@@ -61,7 +67,7 @@ def start_from(config: Config, base: str, *, takes_model: bool) -> None:
         annotating_components=[o for o in earlier if factories[o] in ("tok2vec", "transformer")],
         score_weights=dict.fromkeys(weights),
     )
-    meta: Any = srsly.read_json(_folder(base) / "meta.json")
+    meta: Any = srsly.read_json(pipeline_folder(base) / "meta.json")
     if meta.get("vectors", {}).get("vectors"):  # which those components may read
         config["initialize"]["vectors"] = base
 
@@ -83,7 +89,7 @@ def _inherited(model: dict[str, Any], base: str) -> dict[str, Any]:
 
 def _chosen_features(base: str) -> dict[str, Any]:
     """Spell out the features that a base chose for itself, which only its tables record."""
-    tables = _folder(base) / component_name(_read_config(base), base) / "tables"
+    tables = pipeline_folder(base) / component_name(read_config(base), base) / "tables"
     saved: Any = srsly.read_msgpack(tables)
     chosen = {}
     for name, _ in saved["features"]:
@@ -93,15 +99,8 @@ def _chosen_features(base: str) -> dict[str, Any]:
     return chosen
 
 
-def _read_config(base: str) -> Config:
+def read_config(base: str) -> Config:
     try:
-        return util.load_config(_folder(base) / "config.cfg", interpolate=True)
+        return util.load_config(pipeline_folder(base) / "config.cfg", interpolate=True)
     except OSError as error:
         raise not_a_pipeline(base, error) from None
-
-
-def _folder(base: str) -> Path:
-    if not (base.isidentifier() and util.is_package(base)):
-        return Path(base)
-    package = util.get_package_path(base)
-    return next((path.parent for path in package.glob("*/config.cfg")), package)

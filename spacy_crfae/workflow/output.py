@@ -19,19 +19,21 @@ PATTERNS = "training_patterns.jsonl"
 METRICS = "metrics.json"
 # The model comes last, so that the files that it names are there when it appears.
 RESULTS = (TRAIN, DEV, RAW_TEXT, PATTERNS, CONFIG, METRICS, MODEL)
-# `train --distill` keeps its teacher here, and the labels that it gave.
+BARE_RESULTS = (METRICS, LAST_MODEL, MODEL)
+# `train --distill` keeps its teacher in the first, and any teacher's labels are in the second.
 TEACHER = "teacher"
+LABELLED = "labelled"
 # This holds a folder for each job that has not finished, named by the hash of the job.
 UNFINISHED = "unfinished-training"
 # In a job's folder, this file has the digest of the model that the job put in the output folder.
 _PUBLISHED = "published"
 
 
-def check_output(folder: Path, *, overwrite: bool, job: str = "*") -> None:
+def check_output(folder: Path, names: tuple[str, ...], *, overwrite: bool, job: str = "*") -> None:
     """Refuse a folder that holds results, unless this job left them there when it was stopped."""
     if folder.exists() and not folder.is_dir():
         raise InputError.at(folder, None, "this is a file. --output names a folder.")
-    if overwrite or not (earlier := [name for name in RESULTS if (folder / name).exists()]):
+    if overwrite or not (earlier := [name for name in names if (folder / name).exists()]):
         return
     if not _holds_model_of(job, folder):
         problem = f"already holds {', '.join(sorted(earlier))}"
@@ -88,5 +90,5 @@ def publish(names: tuple[str, ...], checkpoints: Path, scratch: Path, folder: Pa
         if source:
             with atomic_output(folder / name) as draft:
                 (shutil.copytree if source.is_dir() else shutil.copyfile)(source, draft)
-        else:
+        elif not (folder / name).is_dir():
             (folder / name).unlink(missing_ok=True)

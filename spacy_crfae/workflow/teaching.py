@@ -1,105 +1,177 @@
-"""Teaching a trained pipeline from data that annotates only some labels."""
+"""Teaching a pipeline some labels, from data that marks only those, while it keeps its others."""
 
-import math
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.matcher import PhraseMatcher
 from spacy.tokens import Doc
 from thinc.api import Config
+from typing_extensions import Self
 
 from spacy_crfae.corpus.readers import make_example
+from spacy_crfae.corpus.report import measure
+from spacy_crfae.coverage import COVERAGE_KEY, SOFT_SPANS_KEY
 from spacy_crfae.errors import InputError
-from spacy_crfae.evaluation.scores import score_pipeline, score_table
+from spacy_crfae.evaluation.loading import (
+    blank_pipeline,
+    find_component,
+    load_pipeline,
+    pipeline_entities,
+)
+from spacy_crfae.messages import say
 from spacy_crfae.model.layer import get_shim
+from spacy_crfae.nesting import all_entities, labels_in
+from spacy_crfae.pipeline.base import Base
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
-from spacy_crfae.workflow import presets
-from spacy_crfae.workflow.job import Trained, TrainingJob
-from spacy_crfae.workflow.rehearsal import fill_in_other_labels
+from spacy_crfae.pipeline.credits import credit, describe_credits
+from spacy_crfae.workflow.job import TrainingData, TrainingJob
+from spacy_crfae.workflow.presets import load_preset
+from spacy_crfae.workflow.recipe import Recipe, fit_to_corpus, make_nested
+from spacy_crfae.workflow.sources.rehearsal import fill_in, general_texts, with_likely_spans
 
 # The taught labels' own parameters learn fast. Moving the shared ones is what makes a model forget.
-_LEARN_RATE, _TAUGHT_RATE_SCALE = 0.0001, 60
-_SHARE_OF_STEPS = 0.25
-_FEWEST_STEPS = 150  # with fewer, a well-trained pipeline goes on tagging the new names O
+_LEARN_RATE, _TAUGHT_RATE_SCALE, _DROPOUT = 0.0005, 12, 0.15
+# General text has this many times the user's words, within limits, and examples of the taught
+# labels are repeated so that they are not drowned.
+_GENERAL_TEXT_RATIO, _FEWEST_GENERAL_WORDS, _MOST_GENERAL_WORDS = 2, 2_000, 50_000
+_REPEATS = 4
+_HELD_OUT_WORDS = 3_000
+_SHARE_OF_STEPS, _FEWEST_STEPS = 0.15, 150
 
 
-def check_labels(docs: list[Doc], annotated: list[str], *, known: tuple[str, ...]) -> None:
-    found = {span.label_ for doc in docs for span in doc.ents}
-    if absent := sorted(set(annotated) - found):
-        raise InputError(f"--annotates names {absent}, but the data has only {sorted(found)}.")
-    if unnamed := sorted(found.difference(annotated, known)):
-        raise InputError(f"The data also has the new labels {unnamed}. Add them with --annotates.")
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    recipe: Recipe  # whose base is taught
+    component: str | None
+    data: TrainingData
+    taught: set[str]
 
+    @classmethod
+    def of(cls, recipe: Recipe, component: str | None, data: TrainingData) -> Self:
+        """The taught labels are those that the data has been said to annotate."""
+        covered = (doc.spans[COVERAGE_KEY] for doc in data.train if COVERAGE_KEY in doc.spans)
+        taught = {label for group in covered for label in group.attrs["labels"]}
+        return cls(recipe=recipe, component=component, data=data, taught=taught)
 
-def teach(
-    component: CRFAEEntityRecognizer,
-    nlp: Language,
-    splits: tuple[list[Doc], list[Doc]],
-    annotated: list[str],
-    *,
-    seed: int,
-    steps: int | None,
-    **job_settings: Any,
-) -> None:
-    """Train the component on train and dev Docs that mark only some labels, and score it on dev."""
-    train, dev = (fill_in_other_labels(component, nlp, docs, annotated) for docs in splits)
-    for label in sorted({span.label_ for doc in train for span in doc.ents}):
-        component.add_label(label)
-    taught = map(component.labels.index, annotated)
-    get_shim(component.model).label_rate_scales = dict.fromkeys(taught, _TAUGHT_RATE_SCALE)
+    def job(self, output: Path) -> TrainingJob:
+        nlp = self._load()
+        component = find_component(nlp, self.component)
+        found = labels_in(self.data.train + self.data.dev)
+        if unnamed := sorted(found - self.taught - set(component.labels)):
+            raise InputError(f"The data also has the new labels {unnamed}. Add --annotates.")
+        data = self._with_rehearsal(component, nlp)
+        self._make_room(component)
+        self._rename(nlp)
+        return TrainingJob(self._config(nlp, component, data.train), data, output, start=nlp)
 
-    def print_scores(trained: Trained) -> None:
-        """Nothing is calibrated, because the other labels of dev are the pipeline's own guesses."""
-        best, docs = trained.load()
-        scores = score_pipeline(best, [make_example(best, doc) for doc in docs])
-        table = score_table({**scores, "ents_calibration_error": None})
-        print(f"\nScores on dev. Labels other than {', '.join(annotated)} are compared with what")
-        print(f"the pipeline found before.\n{table}\n")
+    def report_kept(self, taught: Language) -> dict[str, float]:
+        """Say, and return, the share of its earlier entities that the pipeline still finds."""
+        before, texts = self._load(), {"dev": self.data.dev, "general text": self._general_docs()}
+        kept = {}
+        for name, docs in texts.items():
+            old, new = (self._other_entities(nlp, docs) for nlp in (before, taught))
+            if old:
+                kept[name] = len(old & new) / len(old)
+                lost = Counter(label for *_, label in old - new).most_common(3)
+                most = ", ".join(f"{label} {count}" for label, count in lost) or "none"
+                say(
+                    f"Of the {len(old):,} entities with other labels that it found in {name}, it "
+                    f"still finds {kept[name]:.1%}. Most lost: {most}."
+                )
+        return kept
 
-    job = TrainingJob(
-        config=_config(component, nlp, train, seed=seed, steps=steps),
-        docs=(train, dev),
-        base=nlp,
-        base_changes=f"{component.name} is taught {sorted(annotated)}",
-        **job_settings,
-    )
-    job.run(conclude=print_scores)
+    def _with_rehearsal(self, component: CRFAEEntityRecognizer, nlp: Language) -> TrainingData:
+        data, nested = self.data, self.recipe.nested
+        words = _GENERAL_TEXT_RATIO * sum(map(len, data.train))
+        words = min(max(words, _FEWEST_GENERAL_WORDS), _MOST_GENERAL_WORDS)
+        read = partial(with_likely_spans, component, nlp, taught=self.taught, nested=nested)
+        # The network is to keep its own scores, and the confidences their calibration.
+        train = read(data.train + self._general_docs(words, is_held_out=False), temperature=1.0)
+        dev = read(data.dev + self._general_docs(), temperature=component.temperature)
+        for doc in train:
+            fill_in(doc, nested=nested)
+        train += [doc for doc in train if labels_in([doc]) & self.taught] * _REPEATS
+        return replace(data, train=train, dev=dev, is_dev_split=True)
 
+    def _make_room(self, component: CRFAEEntityRecognizer) -> None:
+        """A new label starts as a mix of those that the pipeline gives its entities."""
+        shim = get_shim(component.model)
+        if self.recipe.nested and len(shim.weights.sizes.chain_labels) == 1:
+            shim.set_weights(shim.weights.with_new_chain())
+        new = {label for label in sorted(self.taught) if component.add_label(label)}
+        entities = [[one for one in doc.ents if one.label_ in new] for doc in self.data.train]
+        base = Base(str(self.recipe.base), component.name)
+        base.graft(component.model, component.labels, entities)
+        taught = map(component.labels.index, self.taught)
+        shim.label_rate_scales = dict.fromkeys(taught, _TAUGHT_RATE_SCALE)
 
-def _config(
-    component: CRFAEEntityRecognizer,
-    nlp: Language,
-    train: list[Doc],
-    *,
-    seed: int,
-    steps: int | None,
-) -> Config:
-    """Change the pipeline's config, to go on training the component alone."""
-    recipe, _ = presets.load_preset("baseline")
-    size = presets.measure(train)
-    presets.fit_to_corpus(recipe, size)
-    steps = steps or max(
-        math.ceil(_SHARE_OF_STEPS * recipe["training"]["max_steps"]), _FEWEST_STEPS
-    )
-    recipe["training"]["optimizer"]["learn_rate"]["initial_rate"] = _LEARN_RATE
-    print(presets.fit_to_corpus(recipe, size, steps=steps))
-    others = [name for name in nlp.pipe_names if name != component.name]
-    config = nlp.config.copy()
-    config["paths"]["raw_text"] = None
-    config["corpora"] = recipe["corpora"]
-    config["training"].update(
-        recipe["training"],
-        train_corpus="corpora.train",
-        dev_corpus="corpora.dev",
-        seed=seed,
-        max_epochs=0,
-        accumulate_gradient=1,
-        before_update=None,
-        frozen_components=others,
-        annotating_components=[
-            name
-            for name in others
-            if component.name in getattr(nlp.get_pipe(name), "listening_components", ())
-        ],
-        score_weights={**dict.fromkeys(config["training"]["score_weights"]), "ents_f": 1.0},
-    )
-    return config
+    def _load(self) -> Language:
+        return load_pipeline(str(self.recipe.base))
+
+    def _general_docs(self, words: int = _HELD_OUT_WORDS, *, is_held_out: bool = True) -> list[Doc]:
+        """Text that is unlike the user's, without the passages that have a taught name."""
+        if self.recipe.lang != "en":
+            return []
+        nlp = blank_pipeline("en", self.data.train[0].vocab)
+        spans = (span for doc in self.data.train for span in all_entities(doc, nested=True))
+        names = PhraseMatcher(nlp.vocab)
+        names.add("name", list(nlp.pipe({one.text for one in spans if one.label_ in self.taught})))
+        docs = nlp.pipe(general_texts(words, is_held_out=is_held_out))
+        return [doc for doc in docs if not names(doc)]
+
+    def _other_entities(self, nlp: Language, docs: list[Doc]) -> set[tuple[int, int, int, str]]:
+        """Those that overlap a taught entity of the data are meant to change, and are left out."""
+        found = nlp.pipe(make_example(nlp, doc).predicted for doc in docs)
+        return {
+            (number, span.start, span.end, span.label_)
+            for number, (doc, gold) in enumerate(zip(found, docs, strict=True))
+            for span in pipeline_entities(nlp, doc)
+            if self.taught.isdisjoint(
+                [span.label_, *(t.ent_type_ for t in gold[span.start : span.end])]
+            )
+        }
+
+    def _rename(self, nlp: Language) -> None:
+        """Under the base's name and version, pip would take its package for the base's."""
+        credit(nlp, str(self.recipe.base), role="weights")
+        if nlp.meta["license"]:
+            say(describe_credits(nlp))
+        labels = re.findall("[a-z0-9]+", " ".join(sorted(self.taught)).lower()) or ["taught"]
+        name = "_".join([nlp.meta["name"], *labels])
+        nlp.meta.update(name=name, version="0.0.0", description="", author="", email="", url="")
+
+    def _config(self, nlp: Language, component: CRFAEEntityRecognizer, train: list[Doc]) -> Config:
+        """Change the pipeline's config, to go on training the component alone."""
+        preset, size = load_preset("baseline")[0], measure(train)
+        fit_to_corpus(preset, size)
+        steps = max(round(_SHARE_OF_STEPS * preset["training"]["max_steps"]), _FEWEST_STEPS)
+        say(fit_to_corpus(preset, size, steps=self.recipe.steps or steps))
+        preset["training"]["optimizer"]["learn_rate"]["initial_rate"] = _LEARN_RATE
+        config, name = nlp.config.copy(), component.name
+        others = [other for other in nlp.pipe_names if other != name]
+        config["paths"].update(raw_text=None, base=self.recipe.base, vectors=None)
+        config["corpora"] = preset["corpora"]
+        config["corpora"]["train"]["retokenize"] = 0.0  # which would lose the probabilities
+        config["training"].update(
+            preset["training"],
+            seed=self.recipe.seed,
+            dropout=_DROPOUT,
+            frozen_components=others,
+            annotating_components=[
+                other
+                for other in others
+                if name in getattr(nlp.get_pipe(other), "listening_components", ())
+            ],
+            score_weights={**dict.fromkeys(config["training"]["score_weights"]), "ents_f": 1.0},
+        )
+        settings: dict[str, Any] = {"soft_spans_key": SOFT_SPANS_KEY, "nested": self.recipe.nested}
+        component.soft_spans_key, component.nested = settings.values()
+        nlp.get_pipe_config(name).update(settings)
+        if self.recipe.nested:
+            make_nested(config, name, f"spans_{component.spans_key}")
+        return config

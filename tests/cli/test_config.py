@@ -1,14 +1,21 @@
-from pathlib import Path
-
-from spacy.util import load_config
-
-CONFIGS = Path(__file__).parents[2] / "configs"
+from spacy.util import load_config, load_config_from_str
 
 
-def test_a_preset_is_written_out_as_it_is(crfae, tmp_path):
-    crfae("config", "crfae", "-o", tmp_path / "c.cfg")
-    assert (tmp_path / "c.cfg").read_text() == (CONFIGS / "crfae.cfg").read_text()
-    assert crfae("config", "sac").stdout == (CONFIGS / "sac.cfg").read_text()
+def test_an_overlay_is_written_out_whole_under_its_title(crfae):
+    text = crfae("config", "transformer_large").stdout
+    config = load_config_from_str(text, interpolate=True)
+    sac = config["components"]["crfae_ner"]["model"]
+    assert text.startswith("# The most accurate preset")
+    assert "preset" not in config
+    assert (sac["filters"], sac["base"]["features"]["shape"]["min_count"]) == (96, 10)
+    assert sac["base"]["base"]["tok2vec"]["name"] == "FacebookAI/roberta-large"
+    assert config["training"]["optimizer"]["learn_rate"]["total_steps"] == 1800
+
+
+def test_an_overlay_can_replace_a_function_and_remove_a_setting(crfae):
+    config = load_config_from_str(crfae("config", "wu2018").stdout)
+    assert "use_averages" not in config["training"]["optimizer"]
+    assert "retokenize" not in config["corpora"]["train"]
 
 
 def test_fitting_to_a_corpus_keeps_the_variables(crfae, columns, tmp_path):

@@ -1,7 +1,11 @@
 import pytest
 import spacy
+from spacy.language import Language
+from spacy.tokens import DocBin, Span
 
-from spacy_crfae.workflow import distilling
+import spacy_crfae
+from spacy_crfae.coverage import annotates
+from spacy_crfae.workflow.sources import teacher as distilling
 
 
 @pytest.fixture
@@ -92,6 +96,30 @@ def test_a_changed_teacher_labels_afresh(folder):
     assert label() == ["Tomas", "Oslo"]
 
 
-def test_a_teacher_that_lacks_a_label_is_refused(crfae, columns, folder):
+def test_a_teacher_that_lacks_a_label_does_not_teach_that_it_is_absent(crfae, columns, folder):
     (folder / "gold.conll").write_text(columns(40))
-    assert "lacks the labels ['DISH']" in distill(crfae, status=1).stderr
+    assert "lacks ['DISH']" in distill(crfae, "--steps", 1).output
+    *_, last = DocBin().from_disk("out/train.spacy").get_docs(spacy.blank("en").vocab)
+    assert [annotates(last, label) for label in ("LOC", "DISH")] == [True, False]
+
+
+def test_a_teacher_with_none_of_the_labels_is_refused(crfae, columns, folder):
+    (folder / "gold.conll").write_text(columns(40, ["DISH"]))
+    assert "--map-labels" in distill(crfae, status=1).stderr
+
+
+@Language.component("declares_nothing_and_abstains")
+def declare_nothing_and_abstain(doc):
+    if not doc.text.startswith("Zanzibar rained 1"):
+        doc.ents = [Span(doc, 0, 1, "LOC")]
+    return doc
+
+
+def test_any_pipeline_can_teach_and_an_abstention_is_not_learnt_as_o(folder):
+    teacher = spacy.blank("en")
+    teacher.add_pipe("declares_nothing_and_abstains")
+    options = {"vectors": "none", "preset": "baseline", "steps": 30, "output": "out"}
+    student = spacy_crfae.train(teacher=teacher, raw_text="raw.txt", **options)
+    assert [e.text for e in student("Zanzibar rained 12 mm Monday.").ents] == ["Zanzibar"]
+    learnt = DocBin().from_disk("out/train.spacy").get_docs(student.vocab)
+    assert all(doc.ents for doc in learnt)

@@ -9,7 +9,7 @@ from spacy.cli.train import train as spacy_train
 from spacy.tokens import DocBin
 from spacy.util import load_config
 
-from spacy_crfae.workflow import plan
+from spacy_crfae.workflow.recipe import Recipe
 
 PLAIN = ["-o", "out", "--vectors", "none", "--preset", "baseline"]
 
@@ -55,6 +55,8 @@ def test_raw_text_is_saved_without_what_is_annotated(crfae, folder):
     (folder / "dev.conll").write_text("".join(f"{word}\t{tag}\n" for word, tag in rows))
     (folder / "raw.txt").write_text(f"{annotated}\n\nIt rained in Lima.\n")
     options = ["--dev", "dev.conll", "--raw-text", "raw.txt", "--steps", 2]
+    assert "raw text is not used" in crfae("train", "gold.conll", *PLAIN, *options).stderr
+    options += ["--preset", "crfae", "--lang", "xx", "--overwrite"]
     assert "and 5 of raw text" in crfae("train", "gold.conll", *PLAIN, *options).output
     saved = DocBin().from_disk("out/raw_text.spacy").get_docs(spacy.blank("en").vocab)
     assert [doc.text for doc in saved] == ["It rained in Lima."]
@@ -109,18 +111,15 @@ def test_refit_learns_dev_and_the_advice_comes_last(crfae, folder, columns):
     assert spacy.load("out/model-best").get_pipe("crfae_ner").temperature != 1
 
 
-def test_training_is_patient_only_if_the_steps_were_left_to_it(crfae, monkeypatch):
-    configs = []
-    monkeypatch.setattr(
-        plan.TrainingJob, "run", lambda job, conclude: configs.append(job.config) or []
-    )
-    crfae("train", "gold.conll", *PLAIN)
-    crfae("train", "gold.conll", *PLAIN, "--steps", 50)
-    fitted, given = (config["training"] for config in configs)
+def test_training_is_patient_only_if_the_steps_were_left_to_it():
+    docs = [spacy.blank("en")("Ida rows.")]
+    fitted, given = (Recipe("baseline", steps=n).config_for(docs)["training"] for n in (None, 50))
     assert (fitted["patience"], given["patience"]) == (4 * fitted["eval_frequency"], 0)
 
 
-def test_distill_trains_the_teacher_once_and_passes_on_its_probabilities(crfae, tiny_encoder):
+def test_distill_trains_the_teacher_once_and_passes_on_its_probabilities(
+    crfae, tiny_encoder, folder
+):
     options = ["--raw-text", "raw.txt", "--distill", "--encoder", tiny_encoder, "--steps", 3]
     assert crfae("train", "gold.conll", *PLAIN, *options).output.count("Training pipeline") == 2
     assert "tok2vec" not in load_config("out/config.cfg")["components"]["crfae_ner"]["model"]
@@ -128,6 +127,9 @@ def test_distill_trains_the_teacher_once_and_passes_on_its_probabilities(crfae, 
     assert len(last.spans["soft_spans"].attrs["scores"]) == len(last.spans["soft_spans"]) > 0
     again = crfae("train", "gold.conll", *PLAIN, *options, "--overwrite")
     assert again.output.count("Training pipeline") == 1
+    options = ["--gold", "gold.conll", *PLAIN, "--steps", 3, "-o", "apart"]
+    crfae("distill", "out/teacher/model-best", "raw.txt", *options)
+    assert len({path.read_bytes() for path in folder.glob("*/model-best/crfae_ner/model")}) == 1
 
 
 @pytest.mark.parametrize(

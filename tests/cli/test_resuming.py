@@ -86,13 +86,15 @@ def test_a_stopped_training_leaves_its_best_model_and_goes_on(crfae, stops, stop
     stops[6] = stop
     assert "best model so far is out/model-best" in crfae(*TRAIN, status=status).stderr
     nlp = spacy.load("out/model-best")
-    assert nlp.meta["performance"]["ents_f"] == pytest.approx(stops["last"].progress.best[0])
-    assert Path(nlp.config["paths"]["train"]).samefile("out/train.spacy")
+    assert nlp.meta["performance"]["ents_f"] == pytest.approx(
+        max(stops["last"].progress.scores[1:])
+    )
+    assert nlp.get_pipe("crfae_ner").temperature != 1
     stops[10] = stop  # when nothing is left to train
     assert "Resuming from step 6." in crfae(*TRAIN, status=status).stdout
     assert "Resuming from step 10." in crfae(*TRAIN).stdout
     assert srsly.read_json("out/metrics.json")["ents_f"] == pytest.approx(
-        stops["last"].progress.best[0]
+        max(stops["last"].progress.scores[1:])
     )
 
 

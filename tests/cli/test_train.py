@@ -20,7 +20,8 @@ def test_one_file_becomes_a_calibrated_pipeline(trained):
     doc = nlp("Ines Varga flew to Cape Town at 9 .")
     assert [(e.text, e.label_) for e in doc.ents] == [("Ines Varga", "PER"), ("Cape Town", "LOC")]
     assert nlp.pipe_names == ["tagger", "crfae_ner"]
-    assert f"-> {nlp.get_pipe('crfae_ner').temperature:g}." in said
+    assert f"confidences is {nlp.get_pipe('crfae_ner').temperature:g}." in said
+    assert nlp.get_pipe("crfae_ner").temperature != 1
     assert set(json.loads((folder / "metrics.json").read_text())["ents_per_type"]) == {"PER", "LOC"}
     assert "\nPER " in said.split("Scores on dev")[1]
     assert not texts(folder / "train.spacy") & texts(folder / "dev.spacy")
@@ -33,8 +34,8 @@ def test_one_file_becomes_a_calibrated_pipeline(trained):
     }
 
 
-def test_the_saved_pipeline_names_data_that_exists(trained):
-    config = load_config(trained[0] / "model-best/config.cfg", interpolate=True)
+def test_the_config_beside_the_pipeline_names_data_that_exists(trained):
+    config = load_config(trained[0] / "config.cfg", interpolate=True)
     for split in ("train", "dev"):
         assert (trained[0] / f"{split}.spacy").samefile(config["corpora"][split]["path"])
 

@@ -10,7 +10,8 @@ from spacy_crfae.experiments import plans
 from spacy_crfae.experiments.configs import Recipe, make_config, missing_feature
 from spacy_crfae.experiments.data import Data
 from spacy_crfae.experiments.runs import Run
-from spacy_crfae.workflow.presets import fit_to_corpus, load_preset
+from spacy_crfae.workflow.presets import load_preset
+from spacy_crfae.workflow.recipe import fit_to_corpus
 
 SIZE = Counts(sentences=500, tokens=9000)
 VARIANTS = {one.name: one for plan in plans.PLANS.values() for one in plan.variants}
@@ -48,7 +49,7 @@ def test_a_variant_that_has_a_preset_is_that_preset_without_our_additions(varian
     fit_to_corpus(expected, SIZE)
     ours, theirs = flat(expected), flat(make_config(variant, Recipe(paper=paper), SIZE))
     differing = {key[-1] for key in ours | theirs if ours.get(key) != theirs.get(key)}
-    additions = {"raw_text", "base", "soft_spans_key", "self_training_from", "vary_case"}
+    additions = {"raw_text", "base", "soft_spans_key", "before_to_disk", "@callbacks", "vary_case"}
     mended = {"weight", "from_context", "role"} if "crfae" in preset else set()
     assert differing <= additions | mended
 

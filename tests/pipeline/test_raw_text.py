@@ -51,22 +51,6 @@ def test_soft_spans_need_probabilities(scores):
         loss(initialize(nlp, drills(nlp)), [taught(nlp, scores)])
 
 
-def test_self_training_makes_a_model_surer_of_its_own_reading():
-    def confidence(**settings):
-        nlp = build(**settings)
-        train(nlp, drills(nlp), epochs=6)
-        update(nlp, [unannotated(nlp, DRIVER)], epochs=8, rate=0.002)
-        (entity,) = nlp(DRIVER).ents
-        return entity._.crfae_score
-
-    assert confidence(self_training_from=0) > confidence() == confidence(self_training_from=99)
-
-
-def test_self_training_leaves_the_loss_of_annotated_text_alone():
-    plain, own = (build(self_training_from=step, join_sentences=0.0) for step in (None, 0))
-    assert len({loss(initialize(nlp, drills(nlp)), drills(nlp)) for nlp in (plain, own)}) == 1
-
-
 def test_a_target_from_context_cannot_be_copied():
     def final_loss(from_context):
         nlp = build(crfae({"word": feature("Attribute", attr="LOWER", from_context=from_context)}))

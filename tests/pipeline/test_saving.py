@@ -33,6 +33,8 @@ from .support import (
 )
 
 FORMATS = [f"format_{number}" for number in range(1, FORMAT + 1)]
+# `spacy crfae train` saved this one, so its config has a setting that has since been removed.
+FORMATS.append("format_2_trained")
 PARTS = ["cfg", "model", "tables", "vectors"]
 LOAD_AFRESH = """
 import json, sys, spacy
@@ -74,6 +76,7 @@ def test_default_component_from_scratch_to_a_fresh_process(tmp_path, capsys):
 def test_each_format_gives_its_recorded_scores_also_once_saved_again(name, tmp_path):
     spacy.load(FIXTURES / name).to_disk(tmp_path)
     assert srsly.read_json(tmp_path / "crfae_ner" / "cfg")["format"] == FORMAT
+    assert "self_training" not in (tmp_path / "config.cfg").read_text()
     for nlp in map(spacy.load, [FIXTURES / name, tmp_path]):
         for text, recorded in srsly.read_json(FIXTURES / f"{name}.json").items():
             assert recorded_scores(nlp(text)) == pytest.approx(recorded, abs=1e-4)
@@ -129,7 +132,12 @@ def test_saved_before_initialisation(tmp_path):
 
 def test_exclude(trained, tmp_path):
     pipe(trained).to_disk(str(tmp_path), exclude=["model", "vocab"])
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["cfg", "tables", "vectors"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        ".trained_on",
+        "cfg",
+        "tables",
+        "vectors",
+    ]
     empty = pipe(spacy.util.load_model_from_config(trained.config))
     assert empty.from_disk(str(tmp_path), exclude=["model"]).labels == pipe(trained).labels
 

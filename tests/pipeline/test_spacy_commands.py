@@ -9,7 +9,7 @@ from spacy.cli import app
 from typer.testing import CliRunner
 
 import spacy_crfae.cli  # noqa: F401  (adds the commands)
-from spacy_crfae.workflow.presets import load_preset, preset_names, preset_text
+from spacy_crfae.workflow.presets import load_preset, preset_names
 
 from .support import FIXTURES, ROAD, STARTER, drills, scores
 
@@ -24,7 +24,7 @@ def run(*arguments):
 
 
 def config_file(name, folder):
-    (folder / "config.cfg").write_text(preset_text(name))
+    run("crfae", "config", name, "-o", folder / "config.cfg")
     return folder / "config.cfg"
 
 

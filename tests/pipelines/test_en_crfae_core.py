@@ -14,7 +14,7 @@ from pipelines.recipe.test_sets import AnnotatedSet
 from spacy_crfae.corpus.reading import read_docs
 from spacy_crfae.features.casing import in_case
 from spacy_crfae.hashing import digest_path
-from spacy_crfae.workflow.presets import installed_vectors
+from spacy_crfae.workflow.recipe import installed_vectors
 
 from ..cli.conftest import columns, crfae
 

@@ -2,10 +2,12 @@ import gzip
 
 import pytest
 import spacy
+import torch
 from spacy.tokens import Doc
 
 from pipelines.recipe import labels, scoring
 from pipelines.recipe.publishing import PACKAGE, publish
+from pipelines.recipe.quantising import QuantisedLinear
 from pipelines.recipe.test_sets import AnnotatedSet
 from pipelines.recipe.text import Piece, from_offsets, to_doc
 from pipelines.recipe.training import train_student
@@ -30,8 +32,8 @@ def ruler(names):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recipe")
     (folder / "a.txt").write_text("\n\n".join(PASSAGES))
-    parts = labels.unlabelled_parts(folder, folder / "labels")
-    labels.label_parts(ruler(NAMES), parts, folder / "labels", bfloat16=False)
+    parts = labels.unlabelled_parts(folder, folder / "labels", spacy.load("en_crfae_core"))
+    labels.label_parts(ruler(NAMES), parts, folder / "labels", int8=False)
     return folder
 
 
@@ -43,9 +45,23 @@ def texts(folder):
 def test_labels_come_back_onto_their_text_and_are_kept_without_it(folder, texts):
     assert ["".join(piece.text for piece in text) for text in texts] == PASSAGES
     assert [piece for piece in texts[0] if piece.label] == list(NAMES.items())
-    assert labels.unlabelled_parts(folder, folder / "labels") == []
+    assert labels.unlabelled_parts(folder, folder / "labels", spacy.load("en_crfae_core")) == []
     (part,) = (folder / "labels").iterdir()
     assert b"Oslo" not in gzip.decompress(part.read_bytes())
+
+
+def test_the_most_doubtful_passages_are_labelled_first(tmp_path):
+    plain, doubtful = "it was a cold and wet day.", "Ask Zorvex Tal at Quillon about Brennic."
+    (tmp_path / "a.txt").write_text(f"{plain}\n\n{doubtful}")
+    parts = labels.unlabelled_parts(tmp_path, tmp_path / "labels", spacy.load("en_crfae_core"))
+    assert parts == [[doubtful, plain]]
+
+
+def test_a_quantised_layer_agrees_with_the_plain_one_despite_a_huge_column():
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(64, 32), torch.randn(2, 50, 64)
+    inputs[..., 7] = 300 + 5 * inputs[..., 7]
+    assert (QuantisedLinear(linear)(inputs) - linear(inputs)).abs().max() < 0.1
 
 
 def test_the_committed_labels_open_and_their_hash_stays():

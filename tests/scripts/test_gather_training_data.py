@@ -22,6 +22,7 @@ def test_the_chosen_teacher_is_trained_and_labels_the_text(tmp_path, monkeypatch
     nlp = spacy.blank("en")
     nlp.add_pipe("entity_ruler").add_patterns([{"label": "PER", "pattern": "Ida"}])
     write_docs([nlp("Ida left.")], Path("corpus/mine/train.spacy"))
+    write_docs([nlp("Ida came.")], Path("corpus/mine/dev.spacy"))
     Path("raw.txt").write_text("We met Ida.")
     taught = []
 

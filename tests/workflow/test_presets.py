@@ -6,14 +6,14 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 
 from spacy_crfae.corpus.report import Counts
-from spacy_crfae.workflow import presets
+from spacy_crfae.workflow import presets, recipe
 
 STARTER = Path(__file__).parents[2] / "assets" / "starter"
 
 
 def fitted(name, tokens, **settings):
     config, _ = presets.load_preset(name)
-    presets.fit_to_corpus(config, Counts(tokens=tokens, sentences=tokens // 15), **settings)
+    recipe.fit_to_corpus(config, Counts(tokens=tokens, sentences=tokens // 15), **settings)
     return config["training"]
 
 
@@ -109,4 +109,4 @@ def test_the_languages_largest_installed_vectors_are_chosen(monkeypatch, tmp_pat
         "get_model_meta",
         lambda path: dict(zip(("lang", "vectors"), metas[path.name], strict=True)),
     )
-    assert [presets.installed_vectors(lang) for lang in ("en", "fi")] == ["en_lg", None]
+    assert [recipe.installed_vectors(lang) for lang in ("en", "fi")] == ["en_lg", None]

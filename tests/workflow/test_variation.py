@@ -1,8 +1,8 @@
 import spacy
 from spacy.tokens import Doc
 
-from spacy_crfae.workflow.distilling import mix
-from spacy_crfae.workflow.variation import Variation
+from spacy_crfae.workflow.sources.teacher import mix
+from spacy_crfae.workflow.sources.variation import Variation
 
 VOCAB = spacy.blank("xx").vocab
 
@@ -45,7 +45,7 @@ def test_names_are_swapped_within_their_label_and_all_else_stays():
 
 def test_the_mix_keeps_the_gold_and_varies_its_copies_the_same_way_each_time():
     def mixed():
-        return mix([gold() for _ in range(20)], [labelled() for _ in range(200)])
+        return mix([gold() for _ in range(20)], [labelled() for _ in range(200)], nested=False)
 
     texts = [doc.text for doc in mixed()]
     assert texts == [doc.text for doc in mixed()]
@@ -57,12 +57,12 @@ def test_the_mix_keeps_the_gold_and_varies_its_copies_the_same_way_each_time():
 
 
 def test_gold_that_is_plentiful_is_only_repeated():
-    docs = mix([gold() for _ in range(20)], [labelled() for _ in range(35)])
+    docs = mix([gold() for _ in range(20)], [labelled() for _ in range(35)], nested=False)
     assert [doc.text for doc in docs] == [gold().text] * 40 + [labelled().text] * 35
 
 
 def test_a_large_gold_corpus_is_only_repeated_however_much_text_there_is():
     many = 100_000 // (50 * len(gold())) + 1
     long_gold, long_labelled = (Doc.from_docs([make()] * 50) for make in (gold, labelled))
-    docs = mix([long_gold] * many, [long_labelled] * 10 * many)
+    docs = mix([long_gold] * many, [long_labelled] * 10 * many, nested=False)
     assert docs == [long_gold] * 4 * many + [long_labelled] * 10 * many

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SOFT_SPANS_KEY, SourcedDoc
+from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SourcedDoc
 from spacy_crfae.corpus.sentences import keep_nested
 from spacy_crfae.corpus.source import SourceFile
+from spacy_crfae.coverage import COVERAGE_KEY, SOFT_SPANS_KEY, set_coverage
 from spacy_crfae.errors import InputError
 from spacy_crfae.nesting import NESTED_KEY
 
@@ -34,7 +35,8 @@ def read(file: SourceFile, vocab: Vocab) -> Iterator[SourcedDoc]:
 
 def _group(doc: Doc, file: SourceFile) -> list[Span] | None:
     """Return the span group that --tag-column names, or "sc", or the only one with entities."""
-    names = [name for name in doc.spans if name not in (INCORRECT_SPANS_KEY, SOFT_SPANS_KEY)]
+    own = INCORRECT_SPANS_KEY, SOFT_SPANS_KEY, COVERAGE_KEY
+    names = [name for name in doc.spans if name not in own]
     if file.options.nested and file.options.tag_column is not None:
         names = [name for name in names if name == str(file.options.tag_column)]
     elif NESTED_KEY in names or not file.options.nested:
@@ -71,5 +73,8 @@ def _map_labels(doc: Doc, file: SourceFile) -> None:
     entities = doc.ents
     doc.set_ents([], outside=list(entities), default="unmodified")
     doc.set_ents(_mapped(entities, file), default="unmodified")
+    if COVERAGE_KEY in doc.spans:
+        labels = map(file.mapped_label, doc.spans[COVERAGE_KEY].attrs["labels"])
+        set_coverage(doc, set(filter(None, labels)))
     if INCORRECT_SPANS_KEY in doc.spans:
         doc.spans[INCORRECT_SPANS_KEY] = _mapped(doc.spans[INCORRECT_SPANS_KEY], file)

@@ -1,4 +1,4 @@
-"""Training data from patterns and raw text alone.
+"""Training data from a source that finds entities but rules none out, such as a list of terms.
 
 A match is an entity, but text that does not match may hold names too. So this is learning from
 positive and unlabelled examples, in two steps. A plain classifier ranks the unmatched tokens by
@@ -11,17 +11,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
-from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_crfae.batch import changes, offsets_within
-from spacy_crfae.errors import InputError
 from spacy_crfae.features.tokens import read_columns
+from spacy_crfae.messages import say
 from spacy_crfae.pipeline.constraints import IOB_MISSING, IOB_OUTSIDE
 from spacy_crfae.vectors.table import VectorTable
-from spacy_crfae.workflow.patterns import Pattern, matches
 
-FEWEST_MATCHES = 10
 # Without a prior, entities are taken to have this many times the words that match, up to a limit.
 _ASSUMED_RATIO, _MAX_ASSUMED_SHARE = 3.0, 0.2
 # The ranking is rough, so more tokens are left unknown than are expected to be in entities.
@@ -31,31 +28,17 @@ _COPIES_OF_A_WORD = 5  # so that a common term does not stand for the whole list
 _HASHED_COLUMNS = 2**14
 
 
-def label_by_patterns(
-    docs: list[Doc],
-    patterns: list[Pattern],
-    nlp: Language,
-    *,
-    vectors: VectorTable | None,
-    entity_share: float | None,
-) -> None:
+def guess_outside(docs: list[Doc], vectors: VectorTable | None, entity_share: float | None) -> None:
     """`entity_share` is the share of the words that are believed to lie in entities."""
-    found = list(matches(patterns, docs, nlp))
-    if (count := sum(map(len, found))) < FEWEST_MATCHES:
-        raise InputError(
-            f"The patterns match the raw text {count} times, and at least {FEWEST_MATCHES} are "
-            "needed. Give more terms or more text. A term with a capital letter matches only as "
-            "it is written."
-        )
-    for doc, spans in zip(docs, found, strict=True):
-        doc.set_ents(spans, default="outside")
+    for doc in docs:
+        doc.set_ents(list(doc.ents), default="outside")
     is_matched = read_columns(docs, ["ENT_TYPE"])[:, 0] > 0
     matched_share = float(is_matched.mean())
     if entity_share is None:
         entity_share = max(min(_ASSUMED_RATIO * matched_share, _MAX_ASSUMED_SHARE), matched_share)
-    print(
-        f"The patterns match {count:,} times, in {matched_share:.1%} of the words. Entities are "
-        f"taken to hold {entity_share:.1%} (--entity-share)."
+    say(
+        f"{matched_share:.1%} of the words are labelled. Entities are taken to hold "
+        f"{entity_share:.1%} (--entity-share)."
     )
     unmatched = np.flatnonzero(~is_matched)
     expected = max(entity_share - matched_share, 0) * len(is_matched)

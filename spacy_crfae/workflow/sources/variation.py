@@ -9,6 +9,7 @@ import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc
 
+from spacy_crfae.coverage import COVERAGE_KEY, set_coverage
 from spacy_crfae.pipeline.constraints import IOB_BEGIN, IOB_INSIDE
 
 _COLUMNS: list[Any] = [ORTH, SPACY, SENT_START, ENT_IOB, ENT_TYPE]
@@ -51,4 +52,6 @@ def _rebuild(original: Doc, rows: Any) -> Doc:
     words = [original.vocab.strings[key] for key in rows[:, 0].tolist()]
     doc = Doc(original.vocab, words=words, spaces=(rows[:, 1] > 0).tolist())
     doc.has_unknown_spaces = original.has_unknown_spaces
+    if COVERAGE_KEY in original.spans:
+        set_coverage(doc, original.spans[COVERAGE_KEY].attrs["labels"])
     return doc.from_array(_COLUMNS[2:], rows[:, 2:])

@@ -36,10 +36,11 @@ def write_card(nlp: Language, measured: Measurement | None, *, slim: bool) -> st
         if isinstance(component, CRFAEEntityRecognizer):
             facts.append((f"Labels of {component_name}", ", ".join(component.labels)))
             facts.append((f"Word vectors of {component_name}", _describe_vectors(component)))
-    sources = [one["name"] if isinstance(one, dict) else one for one in meta.get("sources") or []]
+    sources = map(_describe_source, meta.get("sources") or [])
     facts += [
-        ("Sources", ", ".join(sources)),
+        ("Sources", "; ".join(sources)),
         ("Licence", meta["license"]),
+        ("Notices", "LICENSES_SOURCES in this package" * bool(meta.get("notices"))),
         ("Author", meta["author"]),
     ]
     page.add(page.table([map(_escaped, fact) for fact in facts if fact[1]], ["", ""]))
@@ -73,6 +74,12 @@ def _add_scores(page: MarkdownRenderer, measured: Measurement) -> None:
     )
     if (error := scores["ents_calibration_error"]) is not None:
         page.add(f"The expected calibration error of its confidences there was {error:.3f}.")
+
+
+def _describe_source(source: Any) -> str:
+    if not isinstance(source, dict):
+        return str(source)
+    return ", ".join(source[key] for key in ("name", "author", "license") if source.get(key))
 
 
 def _describe_vectors(component: CRFAEEntityRecognizer) -> str:

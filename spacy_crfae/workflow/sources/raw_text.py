@@ -1,56 +1,47 @@
-"""The part of some raw text that is worth training on."""
+"""Unannotated text, and the part of it that is worth training on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
-from spacy.tokens import Doc, Span
+from spacy.language import Language
+from spacy.tokens import Doc
 
-from spacy_crfae.corpus.splitting import split_doc
+from spacy_crfae.corpus.raw_text import read_raw_docs, unannotated_doc
+from spacy_crfae.corpus.splitting import part_by_sentence, split_doc
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.tokens import read_columns
-from spacy_crfae.hashing import text_key
+from spacy_crfae.messages import say
+from spacy_crfae.overlap import sentence_keys
 
 # Raw text beyond this many times the annotated words, and beyond this many words, adds little.
 _RATIO, _FEWEST_WORDS = 12, 60_000
 _PASSAGE_LENGTH = 100
-# Short sentences, such as datelines, recur in any corpus.
-_SHORTEST_COPY = 8
+
+RawText = str | PathLike | Iterable[str | Doc]
 
 
-def select_raw_text(raw: list[Doc], train: Sequence[Doc], dev: Sequence[Doc]) -> list[Doc]:
+def read_raw(text: RawText, nlp: Language, encoding: str) -> list[Doc]:
+    if isinstance(text, str | PathLike):
+        return read_raw_docs(Path(text), nlp, encoding)
+    if not (docs := [unannotated_doc(one, nlp, Path("raw_text")) for one in text if len(one)]):
+        raise InputError("raw_text is empty. Give a path, or a list of texts.")
+    return docs
+
+
+def select_raw_text(raw: list[Doc], train: list[Doc], dev: list[Doc]) -> list[Doc]:
     """Leave out what is annotated and, if there is too much, what is least like `train`."""
-    kept = without_annotated(raw, [*train, *dev])
+    if not (kept := part_by_sentence(raw, sentence_keys(train + dev))[0]):
+        raise InputError("All of the raw text is in the annotated data. Give text that is not.")
     budget = max(_RATIO * sum(map(len, train)), _FEWEST_WORDS)
-    if sum(map(len, kept)) <= budget:
+    if not train or sum(map(len, kept)) <= budget:
         return kept
     passages = [piece for doc in kept for piece in split_doc(doc, _PASSAGE_LENGTH)]
-    order = np.argsort(-_likeness(passages, list(train)), kind="stable")
+    order = np.argsort(-_likeness(passages, train), kind="stable")
     words_before = np.cumsum([0, *(len(passages[i]) for i in order[:-1])])
-    print(f"Of the raw text, the {budget:,} words most like the training data are used.")
+    say(f"Of the raw text, the {budget:,} words most like the training data are used.")
     return [passages[i] for i in np.sort(order[words_before < budget])]
-
-
-def without_annotated(raw: list[Doc], docs: Sequence[Doc]) -> list[Doc]:
-    annotated = {text_key(part.text) for doc in docs for part in (doc[:], *_long_sentences(doc))}
-    if not (kept := [piece for doc in raw for piece in _without(annotated, doc)]):
-        raise InputError("All of the raw text is in the annotated data. Give text that is not.")
-    return kept
-
-
-def _without(annotated: set[bytes], doc: Doc) -> list[Doc]:
-    if text_key(doc.text) in annotated:
-        return []
-    if annotated.isdisjoint(text_key(sentence.text) for sentence in _sentences(doc)):
-        return [doc]
-    return [one for one in split_doc(doc, 1) if text_key(one.text) not in annotated]
-
-
-def _sentences(doc: Doc) -> list[Span]:
-    return list(doc.sents) if doc.has_annotation("SENT_START") else []
-
-
-def _long_sentences(doc: Doc) -> list[Span]:
-    return [sentence for sentence in _sentences(doc) if len(sentence) >= _SHORTEST_COPY]
 
 
 def _likeness(passages: list[Doc], train: list[Doc]) -> np.ndarray:

@@ -17,17 +17,21 @@ from thinc.api import PyTorchShim
 
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.errors import InputError
+from spacy_crfae.features.gazetteer import Gazetteer
+from spacy_crfae.features.gazetteer_sources import builtin_gazetteer
 from spacy_crfae.features.kinds import predicted_attrs, read_anything
 from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim
+from spacy_crfae.packaging.model_card import Measurement, write_card
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
+from spacy_crfae.pipeline.credits import NOTICE_FILES, write_notices
 from spacy_crfae.pipeline.requirements import FULL, SLIM, requiring
+from spacy_crfae.pipeline.scrubbing import scrubbed
+from spacy_crfae.pipeline.storage import TRAINED_ON
 from spacy_crfae.pipeline.upstream import Upstream
 from spacy_crfae.vectors.shrinking import shrink_table
 from spacy_crfae.vectors.table import VectorTable
-from spacy_crfae.workflow.model_card import Measurement, write_card
 
 _SCORES = ("ents_p", "ents_r", "ents_f", "ents_per_type")
-_LICENCE_FILES = ("LICENSE", "LICENSES_SOURCES")
 # From this version on, setuptools builds a wheel with no other package.
 _SELF_SUFFICIENT_SETUPTOOLS = Version("70.1")
 
@@ -85,6 +89,21 @@ def shrink_vectors(nlp: Language, megabytes: float) -> None:
         get_shim(component.model).drop_caches()
 
 
+def users_lists(nlp: Language) -> list[str]:
+    """Name the parts that hold the user's own terms and patterns, which prediction needs."""
+    found = [
+        f"the patterns of {name}"
+        for name in nlp.component_names
+        if nlp.get_pipe_meta(name).factory.endswith(("entity_ruler", "span_ruler"))
+    ]
+    builtin = builtin_gazetteer().keys
+    for component in _ours(nlp):
+        for name, table in get_extractor(component.model).tables.items():
+            if isinstance(table, Gazetteer) and (table.patterns or len(table.keys) != len(builtin)):
+                found.append(f"the terms and patterns of the gazetteer '{name}'")
+    return found
+
+
 def build_package(
     nlp: Language,
     target: Path,
@@ -94,17 +113,19 @@ def build_package(
     code: Path | None,
 ) -> Path:
     """Write the package's folder as `spacy package` does, and return the wheel in it."""
-    nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])  # those of the training machine
     with atomic_output(target) as draft:
         saved = draft.with_name("pipeline")
-        nlp.to_disk(saved)  # before it has seen the test text, whose words it would keep
+        scrubbed(nlp).to_disk(saved)
+        for record in saved.glob(f"*/{TRAINED_ON}"):
+            record.unlink()
         measured = measure(nlp)
         # Scores from training may be of other weights or vectors, and name no data.
         scores = {key: measured.scores[key] for key in _SCORES} if measured else {}
         srsly.write_json(saved / "meta.json", nlp.meta | {"performance": scores})
-        for name in _LICENCE_FILES:
+        for name in NOTICE_FILES:
             if nlp.path and (nlp.path / name).is_file():
                 shutil.copy(nlp.path / name, saved)
+        write_notices(nlp.meta, saved)
         (saved / "README.md").write_text(write_card(nlp, measured, slim=slim), encoding="utf-8")
         spacy_package(saved, draft.parent, code_paths=[code] if code else [], create_sdist=False)
         # spaCy has just added whichever of our distributions is installed here.

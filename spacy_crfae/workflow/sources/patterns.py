@@ -1,6 +1,6 @@
 """A user's terms and patterns, as a feature and as the labels of a first model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,17 @@ from spacy_crfae.corpus.containers.json_records import JSON_SUFFIXES
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer_sources import read_patterns, read_word_list
 from spacy_crfae.lines import content_suffix
-from spacy_crfae.workflow.presets import add_feature
+from spacy_crfae.messages import say, warn
+from spacy_crfae.workflow.presets import NAME, layer_with
 
 Pattern = dict[str, Any]  # as `entity_ruler` takes it
 
+_FEWEST_MATCHES = 10
 # A list covers the training text better than new text, and gives away any labels that it made.
 _DROPOUT, _DROPOUT_WITHOUT_GOLD = 0.3, 0.7
 
 
-def read_pattern_files(paths: list[Path]) -> list[Pattern]:
+def read_pattern_files(paths: Iterable[Path]) -> list[Pattern]:
     """The terms of a list take their label from its name: `drug.txt` gives DRUG."""
     patterns = []
     for path in paths:
@@ -41,7 +43,42 @@ def add_patterns_feature(config: Config, *, has_gold: bool) -> None:
         "role": "input",
         "dropout": _DROPOUT if has_gold else _DROPOUT_WITHOUT_GOLD,
     }
-    add_feature(config, "patterns", feature)
+    component = config["components"][NAME]
+    if "features" not in (layer := layer_with("features", config)):
+        layer = {"@architectures": "spacy-crfae.CRFAE.v1", "base": component["model"]}
+        component["model"] = layer
+    layer["features"] = {**layer.get("features", {}), "patterns": feature}
+
+
+def report_matches(patterns: list[Pattern], docs: list[Doc], nlp: Language) -> None:
+    """Say how many patterns match, as the gazetteer does: in any case, and even if they overlap."""
+    phrases, by_tokens = PhraseMatcher(nlp.vocab, attr="LOWER"), Matcher(nlp.vocab)
+    for number, pattern in enumerate(one["pattern"] for one in patterns):
+        if isinstance(pattern, str):
+            phrases.add(str(number), [nlp.make_doc(pattern)])
+        else:
+            by_tokens.add(str(number), [pattern])
+    found = [match for doc in docs if len(phrases) for match in phrases(doc)]
+    found += [m for doc in docs if len(by_tokens) for m in by_tokens(doc, allow_missing=True)]
+    matching = len({key for key, *_ in found})
+    summary = f"{matching:,} of {len(patterns):,} patterns match the data, {len(found):,} times."
+    if matching:
+        say(summary)
+    else:
+        warn(f"{summary} The model cannot learn what they are worth. Check their spelling.")
+
+
+def label_by_patterns(docs: list[Doc], patterns: list[Pattern], nlp: Language) -> None:
+    """The matches become entities, and the rest is left unknown."""
+    found = list(matches(patterns, docs, nlp))
+    if (count := sum(map(len, found))) < _FEWEST_MATCHES:
+        raise InputError(
+            f"The patterns match the raw text {count} times, and at least {_FEWEST_MATCHES} are "
+            "needed. Give more terms or more text. A term with a capital letter matches only as "
+            "it is written."
+        )
+    for doc, spans in zip(docs, found, strict=True):
+        doc.set_ents(spans, default="missing")
 
 
 def matches(patterns: list[Pattern], docs: list[Doc], nlp: Language) -> Iterator[list[Span]]:

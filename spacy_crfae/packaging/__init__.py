@@ -1,0 +1,1 @@
+"""A trained pipeline as a wheel, with its card and its notices."""

@@ -1,0 +1,60 @@
+"""The record of the sentences that a component has trained on.
+
+It has a salted digest of each whole sentence. No text can be read from that, but it confirms a
+sentence that is guessed, so it is kept out of packages.
+"""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_crfae.overlap import sentence_keys
+
+READY_NAME = "crfae_core"  # after the language's code
+_DIGEST_SIZE = 8
+
+
+@dataclass(kw_only=True)
+class TrainedOn:
+    """Ask `key in record` with the key of an `overlap.Sentence`."""
+
+    # This is false if the weights have learnt text of which no record was kept.
+    is_complete: bool = True
+    salt: bytes = field(default_factory=lambda: secrets.token_bytes(16))
+    digests: set[bytes] = field(default_factory=set)
+    _added: set[int] = field(default_factory=set)  # Docs, which come again in every epoch
+
+    def __contains__(self, key: Any) -> bool:
+        return self._digest(key) in self.digests
+
+    def add(self, docs: Iterable[Doc]) -> None:
+        by_words = {hash(doc.to_array("ORTH").tobytes()): doc for doc in docs}
+        new = [doc for words, doc in by_words.items() if words not in self._added]
+        self._added.update(by_words)
+        self.digests.update(map(self._digest, sentence_keys(new)))
+
+    def to_bytes(self) -> bytes:
+        digests = b"".join(sorted(self.digests))
+        saved = {"is_complete": self.is_complete, "salt": self.salt, "digests": digests}
+        return srsly.msgpack_dumps(saved)
+
+    def from_bytes(self, data: bytes | None) -> None:
+        """A pipeline from a package, or of a format before 3, has no record."""
+        saved = srsly.msgpack_loads(data or TrainedOn(is_complete=False).to_bytes())
+        self.is_complete, self.salt, joined = saved["is_complete"], saved["salt"], saved["digests"]
+        self.digests = {joined[i : i + _DIGEST_SIZE] for i in range(0, len(joined), _DIGEST_SIZE)}
+        self._added = set()
+
+    def _digest(self, key: bytes) -> bytes:
+        return hashlib.blake2b(key, salt=self.salt, digest_size=_DIGEST_SIZE).digest()
+
+
+def is_ready_pipeline(nlp: Language) -> bool:
+    """One of ours has seen only public text. What was once taught from it kept its name."""
+    return nlp.meta["name"] == READY_NAME and not nlp.config.get("paths", {}).get("train")
