@@ -177,11 +177,9 @@ class GazetteerFeature(Feature):
                 "A gazetteer needs `builtin = true`, `lists` or `patterns`."
             )
         gazetteer = gazetteer_sources.builtin_gazetteer() if self.builtin else Gazetteer(labels=())
-        for label, path in (self.lists or {}).items():
-            entries = gazetteer_sources.read_word_list(Path(path), label)
-            gazetteer = gazetteer.with_entries(entries, new_labels=True)
-        if self.patterns:
-            entries = gazetteer_sources.read_patterns(Path(self.patterns))
+        for label, path in [*(self.lists or {}).items(), (None, self.patterns)]:
+            patterns = gazetteer_sources.read_pattern_file(Path(path), label=label) if path else []
+            entries = ((one["label"], one["pattern"]) for one in patterns)
             gazetteer = gazetteer.with_entries(entries, new_labels=True)
         return gazetteer
 

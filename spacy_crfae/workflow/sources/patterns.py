@@ -10,10 +10,8 @@ from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 from thinc.api import Config
 
-from spacy_crfae.corpus.containers.json_records import JSON_SUFFIXES
 from spacy_crfae.errors import InputError
-from spacy_crfae.features.gazetteer_sources import read_patterns, read_word_list
-from spacy_crfae.lines import content_suffix
+from spacy_crfae.features.gazetteer_sources import read_pattern_file
 from spacy_crfae.messages import say, warn
 from spacy_crfae.workflow.presets import NAME, layer_with
 
@@ -26,13 +24,7 @@ _DROPOUT, _DROPOUT_WITHOUT_GOLD = 0.3, 0.7
 
 def read_pattern_files(paths: Iterable[Path]) -> list[Pattern]:
     """The terms of a list take their label from its name: `drug.txt` gives DRUG."""
-    patterns = []
-    for path in paths:
-        label = path.name.partition(".")[0].upper() or "TERM"
-        is_json = content_suffix(path) in JSON_SUFFIXES
-        entries = read_patterns(path) if is_json else read_word_list(path, label)
-        patterns += [{"label": label, "pattern": pattern} for label, pattern in entries]
-    return patterns
+    return [pattern for path in paths for pattern in read_pattern_file(path)]
 
 
 def add_patterns_feature(config: Config, *, has_gold: bool) -> None:
