@@ -5,9 +5,9 @@ from pathlib import Path
 
 from spacy.language import Language
 
+from spacy_crfae.corpus import keys
 from spacy_crfae.corpus.containers.json_records import (
     JSON_SUFFIXES,
-    TEXT_KEYS,
     read_json_records,
     whole_characters,
 )
@@ -51,7 +51,7 @@ def _of_tasks(file: SourceFile) -> Iterator[str]:
             case {"data": dict(data)}:  # Label Studio's, where the user names the key
                 values = list(data.values())
             case dict(fields):
-                values = list(map(fields.get, TEXT_KEYS))
+                values = [fields[key] for key in keys.present(fields, keys.TEXT)]
             case _:
                 values = []
         yield from (whole_characters(one, record.place) for one in values if isinstance(one, str))

@@ -9,6 +9,7 @@ from xml.sax.saxutils import quoteattr
 from spacy.tokens import Span
 
 from spacy_crfae.atomic import atomic_output
+from spacy_crfae.corpus.guesses import GUESSES_KEY
 from spacy_crfae.errors import InputError
 
 
@@ -46,14 +47,20 @@ def write_tasks(tasks: Iterable[Task], tool: str, output: Path) -> None:
     lines = [json.dumps(_TOOLS[tool](task), ensure_ascii=False) for task in tasks]
     # Readers that split on every kind of line break would cut a record at these.
     lines = [line.translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}) for line in lines]
-    text = "[\n" + ",\n".join(lines) + "\n]" if tool == "label-studio" else "\n".join(lines)
+    is_array = output.suffix.lower() == ".json"
+    text = "[\n" + ",\n".join(lines) + "\n]" if is_array else "\n".join(lines)
     with atomic_output(output) as draft:
         draft.write_text(text + "\n" * bool(text), encoding="utf-8")
 
 
 def import_advice(tool: str, labels: Iterable[str]) -> str:
-    if tool != "label-studio":
+    if tool == "prodigy":
         return f"The labels are {', '.join(labels)}."
+    if tool == "doccano":
+        return (
+            f"The labels are {', '.join(labels)}. Guesses that come back unchanged are not read, "
+            "unless you export only the approved documents and read them with --reviewed."
+        )
     choices = "".join(f"<Label value={quoteattr(label)}/>" for label in labels)
     return (
         "Give the Label Studio project this labelling interface:\n"
@@ -107,7 +114,7 @@ def _doccano(task: Task) -> dict[str, Any]:
         return len(text[:offset].encode("utf-16-le")) // 2
 
     spans = [[units(start), units(end), label] for start, end, label, _ in task.entities]
-    return {"text": text, "label": spans, "meta": _meta(task)}
+    return {"text": text, "label": spans, "meta": _meta(task) | {GUESSES_KEY: spans}}
 
 
 def _meta(task: Task) -> dict[str, Any]:

@@ -3,9 +3,9 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from spacy_crfae.corpus import possessive
 from spacy_crfae.corpus.containers.json_records import (
     JSON_SUFFIXES,
     MAX_JSON_LINE_LENGTH,
@@ -15,32 +15,22 @@ from spacy_crfae.corpus.containers.json_records import (
 )
 from spacy_crfae.corpus.containers.parquet import PARQUET_SUFFIXES, read_parquet_records
 from spacy_crfae.corpus.containers.python_literals import is_python, read_python_records
-from spacy_crfae.corpus.containers.record_tables import read_record_table
+from spacy_crfae.corpus.containers.record_tables import SAMPLE_ROWS, read_record_table
 from spacy_crfae.corpus.containers.rows import CSV_SEPARATORS, SEPARATOR_NAMES, choose_separator
-from spacy_crfae.corpus.formats import FORMATS, Format, brat
-from spacy_crfae.corpus.formats.json_spans import is_list_of_spans, requiring_tag_key
-from spacy_crfae.corpus.schemes import is_clear_tag
-from spacy_crfae.corpus.source import SourceFile, shown
+from spacy_crfae.corpus.containers.sheets import read_sheet
+from spacy_crfae.corpus.formats import FORMATS, Format, brat, inline_tags
+from spacy_crfae.corpus.formats.json_spans import requiring_tag_key
+from spacy_crfae.corpus.refusals import no_annotation_error, refuse_known_lines, refuse_suffix
+from spacy_crfae.corpus.source import CODE_FENCE, SourceFile
 from spacy_crfae.lines import content_suffix
 
 _RECORD_READERS = {name: one.reader for name, one in FORMATS.items() if one.told_by == "record"}
 FIRST_LINES = 50
 _START_OF_LINE = 2_000
 
-_REMEDY_BY_SUFFIX = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "Save the sheet as CSV in UTF-8."),
-    **dict.fromkeys((".zip", ".bz2", ".xz", ".tgz", ".7z", ".tar"), "Unpack it first."),
-    ".arrow": "Write it as Parquet, with Dataset.to_parquet.",
-}
-# Each of these is known by a pattern in its first lines.
-_UNREADABLE_FORMATS = {
-    "PubTator": r"^[^|\s]+\|t\|",
-    "WebAnno TSV 2": r"\A ?# (?:de\.tudarmstadt|webanno)\.",
-    "HTML": r"(?i)\A\s*<(?:!doctype html|html)",
-    "XML or SGML markup": r"\A\s*<(?:[?!]|[A-Za-z][^<>]*+>(?![ \t,;]++\S++$))|\w</[\w:.-]++>",
-    "YAML": r"\A(?:#.*\n)*+(?:---$|version: |nlu:$)|^ *- (?:intent|text): ",
-    "Markdown": r"^## intent:",
-}
+_LINES_BEFORE_FENCE = 5
+_TABLE_SUFFIXES = (".csv", ".tsv")
+_MARKUP_SUFFIXES = (".xml", ".sgml", ".sgm", ".html", ".htm", ".yml", ".yaml")
 # A column file may start with a bracket as its first token, but a tag or part of speech follows.
 _RECORDS_START = re.compile(
     r"""\s* (?: \{ \s* (?: ["']\w | \}$ | $ )
@@ -69,11 +59,11 @@ class Detected(NamedTuple):
 def detect_format(file: SourceFile) -> Detected:
     """Name the file's format, unless the user has, and open its records if it has any."""
     given, suffix = file.options.format, content_suffix(file.path)
-    if given and given != "csv" and given not in _RECORD_READERS:
+    wants_records = given is not None and FORMATS[given].told_by in ("record", "records")
+    if given and given != "csv" and not wants_records:
         return Detected(file)
     if not given:
-        if suffix in _REMEDY_BY_SUFFIX:
-            raise file.error(None, f"{suffix} files cannot be read. {_REMEDY_BY_SUFFIX[suffix]}")
+        refuse_suffix(suffix, file)
         if suffix == ".spacy":
             return Detected(file.opened_as("spacy"))
         if suffix == ".ann" or (suffix == ".txt" and brat.partner(file.path, ".ann").is_file()):
@@ -82,6 +72,10 @@ def detect_format(file: SourceFile) -> Detected:
         return _detect_record_format(read_parquet_records(file), file)
 
     lines = _first_lines(file)
+    # In a table, a fence further down lies within a cell.
+    before = lines[: 1 if suffix in _TABLE_SUFFIXES else _LINES_BEFORE_FENCE]
+    if any(map(CODE_FENCE.fullmatch, before)):
+        lines = _first_lines(file := replace(file, is_fenced=True))
     opening = "\n".join(lines)[:_START_OF_LINE]
     is_json = given != "csv" and (
         suffix in (*JSON_SUFFIXES, ".py") or _RECORDS_START.match(opening.partition("\n")[0])
@@ -89,14 +83,16 @@ def detect_format(file: SourceFile) -> Detected:
     for name, format in FORMATS.items() if not (given or is_json) else ():
         if format.told_by == "lines" and format.reader.recognises(lines):
             return Detected(file.opened_as(name))
-    if (not is_json or suffix in (".csv", ".tsv")) and (table := read_record_table(file)):
-        return Detected(*table)
-    if is_json or given in _RECORD_READERS:
+    if (not is_json or suffix in _TABLE_SUFFIXES) and (table := _detect_table(file)):
+        return table
+    if is_json or wants_records:
         if suffix == ".py" or is_python(opening):
             return _detect_record_format(unwrapped(read_python_records(file), file), file)
         return _detect_record_format(read_json_records(file), file)
     if not given:
-        _refuse_unreadable(lines, file)
+        if suffix not in (*_TABLE_SUFFIXES, *_MARKUP_SUFFIXES) and inline_tags.recognises(lines):
+            return Detected(file.opened_as("inline"))
+        refuse_known_lines(lines, file)
     is_csv = given or choose_separator(file, SEPARATOR_NAMES) in CSV_SEPARATORS
     return Detected(file.opened_as("csv" if is_csv else "columns"))
 
@@ -107,47 +103,30 @@ def _first_lines(file: SourceFile) -> list[str]:
     return list(itertools.islice(filter(None, lines), FIRST_LINES))
 
 
-def _refuse_unreadable(lines: list[str], file: SourceFile) -> None:
-    tagged = sum(any(map(is_clear_tag, re.split(r'[\s,;|"]+', line))) for line in lines)
-    for name, pattern in _UNREADABLE_FORMATS.items() if 2 * tagged < len(lines) else ():
-        if possessive.compile(pattern, re.MULTILINE).search("\n".join(lines)):
-            raise file.error(
-                None,
-                f"this is {name}, which cannot be read. Export it with a token and its tag on "
-                'each line, or as JSON Lines like {"text": "Ida left", "label": [[0, 3, "PER"]]}.',
-            )
+def _detect_table(file: SourceFile) -> Detected | None:
+    """Open a table whose rows hold whole texts. One with a token to a row gives None."""
+    given, sample = file.options.format, read_sheet(file, SAMPLE_ROWS)
+    name = _format_of_all(sample, file) if given in (None, "csv") else given
+    if sample and name and FORMATS[name].told_by == "records":
+        return Detected(file.opened_as(name), read_sheet(file))
+    table = read_record_table(file)
+    return Detected(*table) if table else None
 
 
-def _detect_record_format(records: Iterable[JsonRecord], file: SourceFile) -> Detected:
-    """Take the format from the first record that shows one."""
-    records = requiring_tag_key(records, file)
-    if file.options.format:
-        return Detected(file, records)
-    seen = []
-    for record in records:
-        seen.append(record)
-        if name := _record_format(record.value, file):
-            others = _all_in_format(name, records, file)
-            return Detected(file.opened_as(name), itertools.chain(seen, others))
-    if not seen:
-        return Detected(file.opened_as("doccano"), seen)
-    problem = f"found no entity annotation in records such as {shown(seen[0].value)}."
-    raise seen[0].place.error(f"{problem} {_advice(seen)}")
+def _detect_record_format(stream: Iterable[JsonRecord], file: SourceFile) -> Detected:
+    """Take the format that the records show together, or else that of the first to show one."""
+    records = list(requiring_tag_key(stream, file))
+    if name := file.options.format or _format_of_all(records, file):
+        return Detected(file.opened_as(name), records)
+    shown_formats = (_record_format(record.value, file) for record in records)
+    if name := next(filter(None, shown_formats), None if records else "doccano"):
+        return Detected(file.opened_as(name), _all_in_format(name, records, file))
+    raise no_annotation_error(records, file)
 
 
-def _advice(records: list[JsonRecord]) -> str:
-    """Name an option only if a record shows that it would work."""
-    for fields in (record.value for record in records if isinstance(record.value, dict)):
-        if "paragraphs" in fields:
-            return "For spaCy 2's JSON with paragraphs, run `spacy convert` first."
-        lists = {key: value for key, value in fields.items() if isinstance(value, list)}
-        for key, items in lists.items():
-            if is_list_of_spans(items):
-                return f"Read its spans with --tag-column {key}."
-            others = (name for name in lists if name != key and len(lists[name]) == len(items))
-            if "O" in items and (words := next(others, None)):
-                return f"Read its tags with --word-column {words} --tag-column {key}."
-    return 'Write each like {"text": "Ida left", "label": [[0, 3, "PER"]]}.'
+def _format_of_all(records: list[JsonRecord], file: SourceFile) -> str | None:
+    readers = ((name, one.reader) for name, one in FORMATS.items() if one.told_by == "records")
+    return next((name for name, reader in readers if reader.recognises(records, file)), None)
 
 
 def _record_format(value: Any, file: SourceFile) -> str | None:
@@ -162,9 +141,7 @@ def _record_format(value: Any, file: SourceFile) -> str | None:
     return "token-spans" if isinstance(words, list) else "doccano"
 
 
-def _all_in_format(
-    name: str, records: Iterator[JsonRecord], file: SourceFile
-) -> Iterator[JsonRecord]:
+def _all_in_format(name: str, records: list[JsonRecord], file: SourceFile) -> Iterator[JsonRecord]:
     """Refuse a record in another format, because the reader would pass over its entities."""
     for record in records:
         other = _record_format(record.value, file)

@@ -10,6 +10,8 @@ from spacy_crfae.corpus.source import SourceFile, shown
 
 _UTF16 = "offsets in UTF-16 units"
 _IMPOSSIBLE = 6
+_MODELS_FORMATS = ("doccano", "prodigy", "tuples", "span-rows")
+_WITHOUT_OFFSETS = " If a language model counted them, --format strings finds the quotes instead."
 
 
 def correct_spans(records: list[SpannedText], file: SourceFile) -> None:
@@ -57,6 +59,7 @@ def locate_spans(
     raise misfit.place.error(
         f"the {misfit.label} span from {given.start} to {given.end} {problem}. "
         "Correct the offsets, or restore the text as it was when it was annotated."
+        + (_WITHOUT_OFFSETS if misfit.quote and file.options.format in _MODELS_FORMATS else "")
     )
 
 

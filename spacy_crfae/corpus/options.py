@@ -25,6 +25,8 @@ class ReadOptions:
     map_labels: Mapping[str, str] = field(default_factory=dict)
     # Keep entities inside others, in the span group "sc".
     nested: bool = False
+    # Take suggestions that came back unchanged as approved by a person.
+    reviewed: bool = False
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:

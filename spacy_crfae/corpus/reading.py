@@ -12,6 +12,7 @@ from spacy_crfae.corpus.align import docs_from_texts
 from spacy_crfae.corpus.copies import merge_copies
 from spacy_crfae.corpus.detect import Detected, detect_format
 from spacy_crfae.corpus.formats import brat
+from spacy_crfae.corpus.guesses import unreviewed_guesses
 from spacy_crfae.corpus.offsets import correct_spans
 from spacy_crfae.corpus.options import ReadOptions
 from spacy_crfae.corpus.records import ENTITY_ATTRIBUTES, Place, SourcedDoc, SpannedText
@@ -47,10 +48,12 @@ def read_sourced_docs(
     # The copies of a text may lie in several files, so all texts are read before any Doc is made.
     opened = [(source, _texts(source)) for source in map(detect_format, files)]
     texts = [text for _, own in opened for text in own]
-    copies = merge_copies(texts, SourceFile(path, options, report))
+    whole = SourceFile(path, options, report)
+    left_out = unreviewed_guesses(texts, whole)
+    left_out |= merge_copies([text for text in texts if text not in left_out], whole)
     for source, own in opened:
         is_empty = not own
-        for sourced in _docs(source, (text for text in own if text not in copies), nlp):
+        for sourced in _docs(source, (text for text in own if text not in left_out), nlp):
             report.counts.add(sourced.doc, nested=options.nested)
             is_empty = False
             yield sourced

@@ -1,6 +1,7 @@
 """What every format is read into: tagged words, or a text with spans."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,14 @@ class TextSpan(NamedTuple):
     quote: str | None = None
 
 
+class Guesses(Enum):
+    """How the spans of a task that `suggest` wrote stand to the guesses that it came with."""
+
+    UNCHANGED = auto()
+    CHANGED = auto()
+    UNLISTED = auto()
+
+
 @dataclass(slots=True, eq=False)
 class SpannedText:
     """A text with the spans that were marked in it."""
@@ -77,6 +86,9 @@ class SpannedText:
     task_id: str | None = None
     # Whether what later copies add is only doubted, and not taken as further entities.
     overrules_copies: bool = False
+    guesses: Guesses | None = None
+    # Whether the tool says that a person has approved it.
+    is_confirmed: bool = False
 
 
 class SourcedDoc(NamedTuple):

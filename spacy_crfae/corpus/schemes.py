@@ -1,5 +1,6 @@
 """Tags in any scheme (IO, IOB1, IOB2, IOBES, BILOU, BMES), rewritten as IOB2."""
 
+import itertools
 import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -19,6 +20,8 @@ _PREFIXED = re.compile(r"([BIESLUM])(?:[-_] *(\S.*))?|([bieslum])-(\S.*)")
 _SUFFIXED = re.compile(r"(\S+)[-_]([BI])")
 _BETWEEN_TAGS = re.compile(r"[\s|,;#+/]+")
 _INTEGER = re.compile(r"-?[0-9]{1,9}")
+# Among tags with labels, a bare I has that of the tag before it.
+_LABEL_BEFORE = "\0"
 _CLOSING, _CONTINUING = frozenset("ELSU"), frozenset("IMEL")
 
 
@@ -102,8 +105,17 @@ class Scheme:
 
     def _pairs(self, sentence: TaggedSentence) -> Iterator[tuple[Tag, Tag]]:
         """Pair each tag with the one before it, with an O on either side of the sentence."""
-        tags = [self._tags[text] for text in sentence.tags]
-        return zip([Tag("O"), *tags], [*tags, Tag("O")], strict=True)
+        tags = [Tag("O")]
+        for text, line in zip(sentence.tags, sentence.lines, strict=True):
+            tag = self._tags[text]
+            if tag.label == _LABEL_BEFORE:
+                tag = tag._replace(label=tags[-1].label)
+                if tag.position not in _CONTINUING or not _is_open(tags[-1], tag.label):
+                    raise self._file.place(line, sentence.record).error(
+                        f"the tag {text} has no label, and continues no entity. Give it one."
+                    )
+            tags.append(tag)
+        return itertools.pairwise([*tags, Tag("O")])
 
     def _has_needless_start(self, sentence: TaggedSentence) -> bool:
         """IOB1 writes B- only to part two entities with the same label."""
@@ -155,6 +167,7 @@ def _parse_tags(
     # Among bare labels, one such as E-MAIL only looks as if it had a position.
     has_positions = any(tag and tag.position in "BI" for tag in split.values())
     is_bare = None in split.values() and not has_positions
+    has_labels = any(tag and names[text][1:] for text, tag in split.items())
 
     tags = dict.fromkeys(places, Tag(""))
     for text, name in names.items():
@@ -172,5 +185,6 @@ def _parse_tags(
                 f"{shown(name)} is not a tag like the others. Write a tag such as {example}, "
                 "the letter O outside entities, or - for a token that is not annotated."
             )
-        tags[text] = tag
+        is_unlabelled = has_labels and not is_bare and tag.label and not name[1:]
+        tags[text] = tag._replace(label=_LABEL_BEFORE) if is_unlabelled else tag
     return tags, is_bare

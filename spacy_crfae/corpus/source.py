@@ -1,5 +1,6 @@
 """One file as it is being read: its lines, the user's options, and the report to add to."""
 
+import re
 import reprlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from spacy_crfae.corpus.report import Incident, Report
 from spacy_crfae.errors import InputError
 from spacy_crfae.lines import MAX_LINE_LENGTH, read_lines
 
+CODE_FENCE = re.compile(r"\s*```\w*\s*")
 _brief = reprlib.Repr()
 _brief.maxstring = 60
 shown = _brief.repr
@@ -21,17 +23,20 @@ class SourceFile:
     path: Path
     options: ReadOptions
     report: Report
+    # A model's reply was saved whole, and only what lies within its code fences is read.
+    is_fenced: bool = False
 
     def opened_as(self, format: str) -> "SourceFile":
         return replace(self, options=replace(self.options, format=format))
 
     def lines(self, max_length: int = MAX_LINE_LENGTH) -> Iterator[tuple[int, str]]:
-        return read_lines(
+        lines = read_lines(
             self.path,
             encoding=self.options.encoding,
             max_length=max_length,
             length_remedy="Put each token or record on a line of its own.",
         )
+        return _within_fences(lines) if self.is_fenced else lines
 
     def mapped_label(self, label: str) -> str | None:
         """Give the label's name under --map-labels, or None if it is dropped."""
@@ -60,3 +65,12 @@ class SourceFile:
                 f"{fault}: {detail}. Correct it, or leave out --strict to have it {action}."
             )
         self.report.repairs[f"{fault}, {action}"].append(Incident(place, detail))
+
+
+def _within_fences(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Blank the other lines, so that each keeps its number."""
+    is_inside = False
+    for number, line in lines:
+        is_fence = bool(CODE_FENCE.fullmatch(line))
+        is_inside ^= is_fence
+        yield number, line if is_inside and not is_fence else "\n"

@@ -4,6 +4,7 @@ import pytest
 import spacy
 
 from spacy_crfae.corpus.reading import read_docs
+from spacy_crfae.errors import InputError
 
 EMOJI = "😀😀 so Ines Varga flew to Cape Town at 9 ."
 
@@ -42,6 +43,7 @@ def test_accepted_tasks_read_back_with_their_emoji_and_are_then_excluded(suggest
     (task,) = suggest([EMOJI], "--to", tool, output=name)
     if tool == "label-studio":
         task["annotations"] = task["predictions"]
+    task |= {"prodigy": {"answer": "accept"}, "doccano": {"is_confirmed": True}}.get(tool, {})
     (tmp_path / "export.json").write_text(json.dumps([task]))
     (doc,) = read_docs(tmp_path / "export.json", spacy.blank("en"))
     assert doc.text == EMOJI
@@ -52,6 +54,14 @@ def test_accepted_tasks_read_back_with_their_emoji_and_are_then_excluded(suggest
     for seen in (name, "export.json"):
         (left,) = suggest([EMOJI, "Other"], "--exclude", seen, output="next.jsonl")
         assert left["text"] == "Other"
+
+
+@pytest.mark.parametrize("tool", ["prodigy", "label-studio", "doccano"])
+def test_a_json_file_is_one_array_whose_guesses_are_not_annotation(suggest, tmp_path, tool):
+    tasks = suggest([EMOJI, "Tomas flew to Oslo"], "--to", tool, output="tasks.json")
+    assert len(tasks) == 2
+    with pytest.raises(InputError, match="no annotated text"):
+        list(read_docs(tmp_path / "tasks.json", spacy.blank("en")))
 
 
 def test_long_text_is_cut_and_tokenised_annotation_excludes_its_sentences(suggest, tmp_path):

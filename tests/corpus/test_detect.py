@@ -9,7 +9,7 @@ import pytest
     [
         ("101|t|Notes.\n101|a|Give Tomas more\n101\t12\t17\tTomas\tPATIENT\tX1\n", "PubTator"),
         ('<DOC>\n<ENAMEX TYPE="PERSON">Ivo</ENAMEX> left\n</DOC>\n', "XML"),
-        ("I met <PER>Ivo</PER> there\n", "XML"),
+        ("I met <b>Ivo</b> there\n", "XML"),
         ('<?xml version="1.0"?><xmi:XMI/>', "XML"),
         ("<!DOCTYPE html>\n<p>Ivo", "HTML"),
         ("# Ours\nnlu:\n- intent: travel\n  examples: |\n    - to [Oslo](city)\n", "YAML"),
@@ -40,6 +40,7 @@ def test_gzip_is_unpacked(read):
     [
         ("a.tsv", "Ivo\tPER\n" + "ran\tAUTRE\nfar\tAUTRE\n" * 2),
         ("a.jsonl", [{"body": "Ivo ran", "marks": [[0, 3, "PER"]]}]),
+        ("a.jsonl", [{"text": "Ivo ran", "found": {"PER": ["Ivo"]}}]),
         ("a.jsonl", [{"pieces": ["Ivo", "ran"], "kinds": ["B-PER", "O"]}]),
     ],
 )
@@ -62,3 +63,22 @@ def test_following_the_advice_reads_the_file(read, refusal, name, content):
 )
 def test_no_option_is_advised_where_none_would_work(refusal, name, content):
     assert "--" not in refusal(name, content)
+
+
+def test_the_refusal_lists_the_keys_that_it_saw(refusal):
+    message = refusal("a.jsonl", [{"uid": 1, "text": "Ivo ran"}, {"text": "Mia", "topic": "x"}])
+    assert "found no entity annotation in records with the keys 'uid', 'text', 'topic'" in message
+
+
+@pytest.mark.parametrize(
+    ("record", "name"),
+    [
+        ({"messages": [{"role": "user", "content": "Tag this: Ivo ran"}]}, "chat"),
+        ({"conversations": [{"from": "human", "value": "Passage: Ivo ran"}]}, "chat"),
+        ({"custom_id": "1", "response": {"body": {"choices": []}}, "error": None}, "chat"),
+        ({"projectFileVersion": "2022-05-01", "assets": {"documents": []}}, "Azure"),
+        ({"id": 0, "paragraphs": []}, "spacy convert"),
+    ],
+)
+def test_records_that_cannot_be_read_are_named(refusal, record, name):
+    assert name in refusal("a.jsonl", [record])

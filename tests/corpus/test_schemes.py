@@ -70,3 +70,16 @@ def test_integer_tags_need_their_names(read, refusal):
     assert "line 2: the tag 2 has no name" in refusal("a.tsv", content, labels=["O", "B-X"])
     reading = read("a.tsv", content, labels=["B-X", "I-X", "O"])
     assert (reading.entities, reading.unannotated) == ([("a", "X")], ["c"])
+
+
+@pytest.mark.parametrize("tags", ["B-PER I I O B_LOC", "B-PER I E O S-LOC", "I-PER I I O I-LOC"])
+def test_a_tag_with_no_label_continues_the_entity_before_it(read, tags):
+    rows = zip(["Ana", "de", "Ruiz", "left", "Oslo"], tags.split(), strict=True)
+    reading = read("a.tsv", "".join(f"{word}\t{tag}\n" for word, tag in rows), strict=True)
+    assert reading.entities == [("Ana de Ruiz", "PER"), ("Oslo", "LOC")]
+
+
+@pytest.mark.parametrize("tag", "IB")
+def test_a_tag_with_no_label_cannot_start_an_entity_among_labelled_ones(refusal, tag):
+    message = refusal("a.tsv", f"Ana\tB-PER\nleft\tO\nOslo\t{tag}\n")
+    assert f"line 3: the tag {tag} has no label" in message

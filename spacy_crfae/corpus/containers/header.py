@@ -1,10 +1,10 @@
 """The row that names a table's columns."""
 
 import itertools
-import re
 from collections.abc import Sequence
 
 from spacy_crfae.corpus.containers.rows import Row, is_blank, is_token_row
+from spacy_crfae.corpus.keys import plain_name
 from spacy_crfae.corpus.schemes import UNANNOTATED_TAGS, is_integer, split_tag
 from spacy_crfae.corpus.source import SourceFile, shown
 
@@ -30,10 +30,6 @@ def find_header(sample: list[Row], file: SourceFile, *, is_spaced: bool) -> Row 
     header = _find_by_names(sample, file)
     # Files with spaces between their columns do not come from spreadsheets.
     return header if header or is_spaced else _find_by_lack_of_tag(sample, file)
-
-
-def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def name_merit(name: str, usual: Sequence[str]) -> int:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from spacy_crfae.corpus import keys
 from spacy_crfae.corpus.records import Place
 from spacy_crfae.corpus.source import SourceFile, shown
 from spacy_crfae.errors import InputError
@@ -13,8 +14,9 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 # Exports put a whole array on one line.
 MAX_JSON_LINE_LENGTH = 200_000_000
 MAX_NESTING = 100
-TEXT_KEYS = ("text", "data", "content", "sentence")
 
+
+_WRAPPER_KEYS = ("data", "examples", "records", "results", "documents", "sentences", "items")
 _DECODER = json.JSONDecoder()
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _KIND_NAMES: dict[type, str] = {str: "a string", list: "a list", dict: "an object", int: "a number"}
@@ -69,10 +71,9 @@ class JsonRecord(NamedTuple):
 
     def key(self, given: int | str | None, usual: Sequence[str]) -> str:
         """Give the key that the user named, or else the first of the usual ones that is present."""
-        keys = self.value if isinstance(self.value, dict) else {}
         if given is not None:
             return str(given)
-        return next((key for key in usual if keys.get(key) is not None), usual[0])
+        return next(iter(keys.present(self.value, usual)), usual[0])
 
 
 def whole_characters(text: str, place: object) -> str:
@@ -87,18 +88,26 @@ def read_json_records(file: SourceFile) -> Iterator[JsonRecord]:
 
 
 def unwrapped(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[JsonRecord]:
-    """Open the {"classes": ..., "annotations": [records]} that some tools write, and skip nulls."""
+    """Open the object that some tools put around their records, and skip nulls."""
     for record in records:
-        value, inner = record.value, [record]
-        is_wrapper = isinstance(value, dict) and not value.keys() & TEXT_KEYS
-        if is_wrapper and not record.place.record and isinstance(value.get("annotations"), list):
-            numbered = enumerate(value["annotations"], start=1)
-            inner = [JsonRecord(file.place(record=number), item) for number, item in numbered]
+        inner = [record]
+        if not record.place.record and (items := _wrapped(record.value)) is not None:
+            inner = [JsonRecord(file.place(record=n), item) for n, item in enumerate(items, 1)]
         for one in inner:
             if one.value is None:
                 file.skip(one.place, "record with no text")
             else:
                 yield one
+
+
+def _wrapped(value: Any) -> list[Any] | None:
+    """Give the records in {"classes": ..., "annotations": [...]}, {"data": [...]} and the like."""
+    if not isinstance(value, dict) or isinstance(keys.first_value(value, keys.TEXT), str | dict):
+        return None
+    lists = [value[key] for key in keys.present(value, _WRAPPER_KEYS) if type(value[key]) is list]
+    holding_texts = (one for one in lists if one and keys.present(one[0], keys.TEXT))
+    annotations = value.get("annotations")
+    return annotations if isinstance(annotations, list) else next(holding_texts, None)
 
 
 def _read_values(file: SourceFile) -> Iterator[JsonRecord]:
@@ -149,7 +158,7 @@ class _Scanner:
             raise self.syntax_error(reason) from None
         except ValueError:
             raise self.syntax_error("a number is too long") from None
-        if _is_too_deep(value):
+        if is_too_deep(value):
             raise place.error(too_deep)
         self._move_to(end)
         return JsonRecord(place, value)
@@ -163,7 +172,7 @@ class _Scanner:
         self._position = position
 
 
-def _is_too_deep(value: Any) -> bool:
+def is_too_deep(value: Any) -> bool:
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(MAX_NESTING):
         contents = (item.values() if isinstance(item, dict) else item for item in level)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from spacy_crfae.corpus import keys
 from spacy_crfae.corpus.containers.json_records import JsonRecord
 from spacy_crfae.corpus.source import SourceFile
 from spacy_crfae.errors import InputError
@@ -70,6 +71,7 @@ def _with_names(value: Any, feature: Any) -> Any:
 
 def _as_rows(value: Any) -> Any:
     """Hugging Face stores a sequence of spans as one list for each of their keys."""
-    if isinstance(value, dict) and all(isinstance(column, list) for column in value.values()):
+    is_columns = isinstance(value, dict) and all(type(one) is list for one in value.values())
+    if is_columns and keys.present(value, (*keys.START, *keys.LABEL)):
         return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=False)]
     return value

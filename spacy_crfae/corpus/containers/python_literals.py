@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from spacy_crfae.corpus import possessive
-from spacy_crfae.corpus.containers.json_records import JsonRecord
+from spacy_crfae.corpus.containers.json_records import JsonRecord, is_too_deep
 from spacy_crfae.corpus.source import SourceFile
 
 # Python's parser takes over a hundred bytes of memory for each character.
@@ -20,6 +20,17 @@ _NOT_JSON = possessive.compile(r"""(?: "(?:[^"\\\n]|\\.)*+" | [^"('=#] )*+ [('=#
 
 def is_python(opening: str) -> bool:
     return bool(_NOT_JSON.match(opening))
+
+
+def parsed(text: str) -> Any:
+    """Read a value as JSON or as Python writes it, or raise one of `PARSE_ERRORS`."""
+    try:
+        value = json.loads(text)
+    except PARSE_ERRORS:
+        value = literal_value(text)
+    if is_too_deep(value):
+        raise RecursionError
+    return value
 
 
 def literal_value(source: str | ast.expr) -> Any:

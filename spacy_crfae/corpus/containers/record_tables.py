@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import itertools
-import json
 import re
 import statistics
 from collections import Counter
@@ -18,10 +17,9 @@ from spacy_crfae.corpus.containers.header import (
     WORD_NAMES,
     given_columns,
     name_merit,
-    plain_name,
 )
 from spacy_crfae.corpus.containers.json_records import JsonRecord
-from spacy_crfae.corpus.containers.python_literals import PARSE_ERRORS, literal_value
+from spacy_crfae.corpus.containers.python_literals import PARSE_ERRORS, parsed
 from spacy_crfae.corpus.containers.rows import (
     SEPARATOR_NAMES,
     CsvError,
@@ -30,12 +28,13 @@ from spacy_crfae.corpus.containers.rows import (
     is_blank,
     split_at_spaces,
 )
+from spacy_crfae.corpus.keys import plain_name
 from spacy_crfae.corpus.records import Place
 from spacy_crfae.corpus.schemes import is_clear_tag, is_integer, split_tag
 from spacy_crfae.corpus.source import SourceFile, shown
 
 SAMPLE_ROWS = 200
-_DIALECTS: list[dict[str, Any]] = [
+DIALECTS: list[dict[str, Any]] = [
     # In a tab file that is not valid CSV, quotation marks are part of the text.
     {"delimiter": "\t", "strict": True},
     {"delimiter": "\t", "quoting": csv.QUOTE_NONE},
@@ -68,9 +67,9 @@ class _Columns(NamedTuple):
 
 def read_record_table(file: SourceFile) -> RecordTable | None:
     """Read the file if it is such a table."""
-    for dialect in _DIALECTS:
+    for dialect in DIALECTS:
         try:
-            sample = list(itertools.islice(_rows(file, dialect), SAMPLE_ROWS))
+            sample = list(itertools.islice(filled_rows(file, dialect), SAMPLE_ROWS))
         except CsvError:
             continue
         if (columns := _find_columns(sample, file)) is None:
@@ -78,9 +77,9 @@ def read_record_table(file: SourceFile) -> RecordTable | None:
         header = columns.header
         if header and all(name.startswith(" ") for name in header.cells[1:]):
             dialect = dialect | {"skipinitialspace": True}
-            header = next(row for row in _rows(file, dialect) if row.line == header.line)
+            header = next(row for row in filled_rows(file, dialect) if row.line == header.line)
         try:
-            rows = list(_rows(file, dialect))
+            rows = list(filled_rows(file, dialect))
         except CsvError:
             if dialect.get("strict"):
                 continue
@@ -93,8 +92,18 @@ def read_record_table(file: SourceFile) -> RecordTable | None:
     return None
 
 
-def _rows(file: SourceFile, dialect: dict[str, Any]) -> Iterator[Row]:
+def filled_rows(file: SourceFile, dialect: dict[str, Any]) -> Iterator[Row]:
     return itertools.filterfalse(is_blank, csv_rows(file, **dialect))
+
+
+def named_cells(row: Row, names: list[str], file: SourceFile) -> dict[str, str]:
+    if any(cell.strip() for cell in row.cells[len(names) :]):
+        raise file.error(
+            row.line,
+            f"expected {len(names)} columns, but found {len(row.cells)}. "
+            "Put quotation marks around a cell that holds the separator.",
+        )
+    return dict(itertools.zip_longest(names, row.cells[: len(names)], fillvalue=""))
 
 
 def _find_columns(sample: list[Row], file: SourceFile) -> _Columns | None:
@@ -184,17 +193,9 @@ def _read_table(rows: list[Row], columns: _Columns, file: SourceFile) -> RecordT
         pairs = (pair for row in rows for pair in zip(columns.names, row.cells, strict=False))
         listed = list({name for name, cell in pairs if _REGIONS.match(cell)})
     records = []
-    for line, cells in rows:
-        if any(cell.strip() for cell in cells[len(columns.names) :]):
-            raise file.error(
-                line,
-                f"expected {len(columns.names)} columns, but found {len(cells)}. "
-                "Put quotation marks around a cell that holds the separator.",
-            )
-        fields = dict(
-            itertools.zip_longest(columns.names, cells[: len(columns.names)], fillvalue="")
-        )
-        records.append(JsonRecord(place := file.place(line), fields))
+    for row in rows:
+        fields = named_cells(row, columns.names, file)
+        records.append(JsonRecord(place := file.place(row.line), fields))
         fields.update(_values(fields, listed, columns, place))
     options = replace(
         file.options,
@@ -243,9 +244,8 @@ def _parsed(cell: str) -> list[Any] | None:
         return None
     if _NUMPY_ARRAY.fullmatch(text):
         text = f"[{','.join(possessive.compile(_ITEM).findall(text))}]"
-    for parse in (json.loads, literal_value):
-        with contextlib.suppress(*PARSE_ERRORS):
-            value = parse(text)
-            value = value.get("entities") if isinstance(value, dict) else value
-            return value if isinstance(value, list) else None
+    with contextlib.suppress(*PARSE_ERRORS):
+        value = parsed(text)
+        value = value.get("entities") if isinstance(value, dict) else value
+        return value if isinstance(value, list) else None
     return None

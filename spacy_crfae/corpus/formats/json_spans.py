@@ -3,15 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from spacy_crfae.corpus import keys
 from spacy_crfae.corpus.containers.json_records import JsonRecord, whole_characters
 from spacy_crfae.corpus.records import TextSpan
 from spacy_crfae.corpus.schemes import is_integer, label_for_integer
 from spacy_crfae.corpus.source import SourceFile, shown
-
-_GOLD_KEYS = frozenset({"spans", "entities", "label", "labels", "annotations", "ents"})
-_START_KEYS = ("start", "start_offset", "start_char", "start_idx", "begin")
-_END_KEYS = ("end", "end_offset", "end_char", "end_idx")
-_LABEL_KEYS = ("label", "entity_type", "entity_group", "type", "tag", "labels")
 
 
 def span_items(
@@ -22,13 +18,14 @@ def span_items(
     The result is None if the record has no such key, which means that nobody annotated it.
     """
     given, fields = file.options.tag_column, record.fields
-    filled = [key for key in usual if fields.get(key) and isinstance(fields[key], list)]
+    filled = [key for key in keys.present(fields, usual) if fields[key] != []]
+    filled = [key for key in filled if isinstance(fields[key], list)]
     key = record.key(given, filled or usual)
     found = fields.get(key)
     items = list(_keyed_by_label(found)) if isinstance(found, dict) else record.get(key, list)
     if not items and given is None:
         # Beside an empty list, spans under a key of the user's own are a model's suggestions.
-        for other in fields.keys() & _GOLD_KEYS if key in fields else fields:
+        for other in keys.present(fields, ("spans", *keys.SPANS)) if key in fields else fields:
             if is_list_of_spans(fields[other]):
                 raise record.place.error(
                     f'the spans are under "{other}", not "{key}". Use one key throughout, and name '
@@ -39,17 +36,9 @@ def span_items(
     return [record.part(one) for item in items for one in _one_for_each_point(item)]
 
 
-def read_span(item: JsonRecord, file: SourceFile) -> TextSpan:
-    """Read [start, end, label], or an object that holds the same and may quote the text."""
-    start = end = label = quote = None
-    if isinstance(item.value, dict):
-        start, end, label, quote = (
-            item.value.get(item.key(None, keys))
-            for keys in (_START_KEYS, _END_KEYS, _LABEL_KEYS, ["text"])
-        )
-    elif isinstance(item.value, list) and len(item.value) >= 3:
-        start, end, label = item.value[:3]
-    start, end = _whole_number(start), _whole_number(end)
+def read_span(item: JsonRecord, file: SourceFile, text: str = "") -> TextSpan:
+    """Read [start, end, label], or an object that holds the same and may quote the `text`."""
+    start, end, label, quote = _parts(item.value, text)
     if isinstance(label, list) and len(label) == 1:
         (label,) = label
     if type(label) is int:
@@ -58,15 +47,53 @@ def read_span(item: JsonRecord, file: SourceFile) -> TextSpan:
         raise item.place.error(
             f"{shown(item.value)} is not a span. Give it a start, an end and a label."
         )
-    quote = quote if isinstance(quote, str) and quote else None
     return TextSpan(start, end, whole_characters(label.strip(), item.place), item.place, quote)
 
 
 def is_list_of_spans(value: Any) -> bool:
-    item = value[0] if isinstance(value, list) and value else None
-    if isinstance(item, dict):
-        return bool(item.keys() & _LABEL_KEYS and item.keys() & _START_KEYS)
-    return isinstance(item, list) and [type(part) for part in item] == [int, int, str]
+    start, _, label, _ = _parts(value[0] if isinstance(value, list) and value else None)
+    is_numbers = start is not None and isinstance(value[0], list) and not isinstance(label, str)
+    return start is not None and label is not None and not is_numbers
+
+
+def has_offsets(value: Any) -> bool:
+    """Whether a span with offsets lies anywhere within the value."""
+    if None not in _parts(value)[:2] and (isinstance(value, dict) or int in map(type, value)):
+        return True
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(map(has_offsets, inner))
+
+
+def _parts(value: Any, text: str = "") -> tuple[int | None, int | None, Any, str | None]:
+    """Give a span's start, end, label and quote, with None for any that it lacks."""
+    match value:
+        case dict():
+            label, quote = keys.label_and_string(value, keys.QUOTE)
+            # Under a less usual key, words that the text lacks may be a name for what is meant.
+            is_quote = quote and (quote == value.get("text") or quote in text)
+            return *_bounds(value), label, quote if is_quote else None
+        case [str(label), int(start), int(end)]:
+            return start, end, label, None
+        case [str(quote), str(label), int(start), int(end)]:
+            return start, end, label, quote
+        case [str(quote), int(start), int(end), str(label)]:
+            return start, end, label, quote
+        case [first, second, *others]:
+            return _whole_number(first), _whole_number(second), next(iter(others), None), None
+    return None, None, None, None
+
+
+def _bounds(span: dict[str, Any]) -> tuple[int | None, int | None]:
+    start, end, length = (
+        _whole_number(keys.first_value(span, names))
+        for names in (keys.START, keys.END, keys.LENGTH)
+    )
+    match keys.first_value(span, keys.BOUNDS):
+        case [[first, second]] | [first, second] if end is None:
+            return _whole_number(first), _whole_number(second)
+    if end is None and start is not None and length is not None:
+        return start, start + length
+    return start, end
 
 
 def requiring_tag_key(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[JsonRecord]:

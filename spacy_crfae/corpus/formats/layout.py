@@ -12,9 +12,9 @@ from spacy_crfae.corpus.containers.header import (
     find_column,
     given_columns,
     name_merit,
-    plain_name,
 )
 from spacy_crfae.corpus.containers.rows import Row, is_blank, is_token_row
+from spacy_crfae.corpus.keys import plain_name
 from spacy_crfae.corpus.schemes import (
     UNANNOTATED_TAGS,
     is_clear_tag,

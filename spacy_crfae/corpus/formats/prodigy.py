@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from spacy_crfae.corpus import keys
 from spacy_crfae.corpus.containers.json_records import JsonRecord
 from spacy_crfae.corpus.formats.json_spans import read_span, span_items
-from spacy_crfae.corpus.records import SpannedText, TextSpan
+from spacy_crfae.corpus.guesses import UNREVIEWED, is_suggested
+from spacy_crfae.corpus.records import SpannedText
 from spacy_crfae.corpus.source import SourceFile, shown
 
 _OTHER_INTERFACES = ("classification", "choice", "text", "text_input")
@@ -17,12 +19,15 @@ def recognises(value: Any) -> bool:
 
 def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedText]:
     for task in records:
-        text = task.text(file.options.word_column, ["text"])
+        text = task.text(file.options.word_column, keys.TEXT)
         answer = _answer(task, "accept")
         # Tasks from before `_is_binary` existed show by their interface that they are yes or no.
         is_binary = bool(task.value.get("_is_binary", task.value.get("_view_id") == "ner"))
         if answer == "ignore" or (answer == "reject" and not is_binary):
             file.skip(task.place, f'task with the answer "{answer}"')
+            continue
+        if is_suggested(task.value) and not (task.value.get("answer") or file.options.reviewed):
+            file.skip(task.place, UNREVIEWED)
             continue
         tokens = task.get("tokens", list)
         spans = span_items(task, ["spans"], file)
@@ -38,7 +43,9 @@ def read(records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedTex
             "ignore": record.unknown,
         }
         for span in spans or ():
-            by_answer[_answer(span, answer)].append(_span(span, tokens, file))
+            by_answer[_answer(span, answer)].append(
+                read_span(_with_offsets(span, tokens), file, text)
+            )
         yield record
 
 
@@ -57,11 +64,11 @@ def _words(task: JsonRecord, tokens: list[Any]) -> list[str]:
     ]
 
 
-def _span(span: JsonRecord, tokens: list[Any], file: SourceFile) -> TextSpan:
+def _with_offsets(span: JsonRecord, tokens: list[Any]) -> JsonRecord:
     item = span.value
     if isinstance(item, dict) and "start" not in item:
         first, last = item.get("token_start"), item.get("token_end")
         ends = [tokens[i] for i in (first, last) if type(i) is int and 0 <= i < len(tokens)]
         if len(ends) == 2 and all(isinstance(token, dict) for token in ends):
             span = span.part([ends[0].get("start"), ends[1].get("end"), item.get("label")])
-    return read_span(span, file)
+    return span

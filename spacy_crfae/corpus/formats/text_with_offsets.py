@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from spacy_crfae.corpus.containers.json_records import TEXT_KEYS, JsonRecord
+from spacy_crfae.corpus import keys
+from spacy_crfae.corpus.containers.json_records import JsonRecord
 from spacy_crfae.corpus.formats.json_spans import read_span, span_items
+from spacy_crfae.corpus.guesses import compare_with_guesses
 from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SpannedText
 from spacy_crfae.corpus.source import SourceFile, shown
 from spacy_crfae.nesting import NESTED_KEY
@@ -19,18 +21,41 @@ class TextWithOffsets:
     id_key: str | None = None
 
     def recognises(self, value: Any) -> bool:
-        fields = value if isinstance(value, dict) else {}
-        return any(isinstance(fields.get(key), self.container) for key in self.span_keys)
+        found = keys.present(value, self.span_keys)
+        return any(isinstance(value[key], self.container) for key in found)
 
     def read(self, records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedText]:
         return (self.read_one(record, file) for record in records)
 
     def read_one(self, record: JsonRecord, file: SourceFile) -> SpannedText:
-        text = record.text(file.options.word_column, TEXT_KEYS)
+        text = record.text(file.options.word_column, keys.TEXT)
         items = span_items(record, self.span_keys, file)
-        spans = [read_span(item, file) for item in items or ()]
+        spans = [read_span(item, file, text) for item in items or ()]
         task_id = record.task_id(self.id_key) if self.id_key else None
         return SpannedText(record.place, text, spans, is_partial=items is None, task_id=task_id)
+
+
+class _Doccano(TextWithOffsets):
+    def read_one(self, record: JsonRecord, file: SourceFile) -> SpannedText:
+        spanned = super().read_one(record, file)
+        compare_with_guesses(spanned, record.fields)
+        return spanned
+
+
+class _Tab(TextWithOffsets):
+    """The Text Anonymization Benchmark's own files, which have each annotator's mentions."""
+
+    def recognises(self, value: Any) -> bool:
+        versions = value.get("annotations") if isinstance(value, dict) else None
+        is_version = super().recognises
+        return isinstance(versions, dict) and any(map(is_version, versions.values()))
+
+    def read(self, records: Iterable[JsonRecord], file: SourceFile) -> Iterator[SpannedText]:
+        for record in records:
+            text = record.text(file.options.word_column, keys.TEXT)
+            for version in map(record.part, record.get("annotations", dict).values()):
+                spans = [read_span(one, file, text) for one in version.items("entity_mentions")]
+                yield SpannedText(record.place, text, spans, task_id=str(record.place))
 
 
 class _Pairs(TextWithOffsets):
@@ -81,7 +106,8 @@ def _bounds(record: JsonRecord, key: str) -> list[tuple[int, int]]:
     return [(item.get("start", int), item.get("end", int)) for item in record.items(key)]
 
 
-DOCCANO = TextWithOffsets(("entities", "label", "labels", "annotations", "ents"), id_key="id")
+DOCCANO = _Doccano(keys.SPANS, id_key="id")
+TAB = _Tab(["entity_mentions"])
 DATATURKS = TextWithOffsets(["annotation"])
 CLUENER = TextWithOffsets(["label", "labels", "entities"], container=dict)
 PAIRS = _Pairs(["entities"])

@@ -71,15 +71,26 @@ def _choose_column(lines: list[str], file: SourceFile) -> int | None:
     if len(names) == len(_FIXED_COLUMNS):
         return None
     candidates = ["NamedEntity.value"] if "NamedEntity.value" in names else custom
+    rows = [line.split("\t") for line in lines if not line.startswith("#")]
+    filled = [name for name in custom if _has_labels(names.index(name), rows)]
+    # With no labels at all, as in an annotator's blank copy, any feature gives the same.
+    if len(candidates) > 1:
+        candidates = filled or candidates[:1]
     if not file.options.tag_column and len(candidates) != 1:
         advice = f" Choose one with --tag-column: {', '.join(custom)}." if custom else ""
         raise file.error(None, f"the file has no layer named NamedEntity.{advice}")
     choice = file.options.tag_column or candidates[0]
     column = find_column(choice, "--tag-column", names, len(names), file)
     file.note(f"labels from {names[column]}")
-    if others := [name for name in custom if name != names[column]]:
+    if others := [name for name in filled if name != names[column]]:
         file.note(f"--tag-column can also read {', '.join(others)}")
     return column
+
+
+def _has_labels(column: int, rows: list[list[str]]) -> bool:
+    """A feature that is a checkbox has "false" wherever nobody has set it."""
+    cells = (row[column].strip() for row in rows if len(row) > column)
+    return any(label not in ("", "false") for cell in cells for label, _ in _values(cell))
 
 
 def _values(cell: str) -> Iterator[tuple[str, str | None]]:

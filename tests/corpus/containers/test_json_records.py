@@ -43,7 +43,7 @@ def test_other_keys_must_be_named(read, refusal):
     [
         ({"text": TEXT, "label": [TRIPLE]}, {"format": "prodigy"}, 'spans are under "label"'),
         ({"text": TEXT, "spans": [], "entities": [OBJECT]}, {}, 'spans are under "entities"'),
-        ([TEXT, {"Entities": [TRIPLE]}], {}, 'spans are under "Entities"'),
+        ([TEXT, {"marks": [TRIPLE]}], {}, 'spans are under "marks"'),
         ({"text": TEXT, "label": [TRIPLE]}, {"tag_column": "lable"}, "lable is in no record"),
     ],
 )

@@ -49,3 +49,32 @@ def test_doc_to_json_keeps_its_tokens_and_sentences(read, english):
     raw = english("No entities were sought")
     reading = read("a.jsonl", [doc.to_json(), raw.to_json()], strict=True)
     assert [one.to_json() for one in reading.docs] == [doc.to_json(), raw.to_json()]
+
+
+MENTION = {"span_text": "Ivo", "entity_type": "PER", "start_offset": 3, "end_offset": 6}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"entities": [{"category": "PER", "offset": 3, "length": 3}]},
+        {"Entities": [{"Type": "PER", "Text": "Ivo", "BeginOffset": 3, "EndOffset": 6}]},
+        {"spans": [{"entity_type": "PER", "start_position": 3, "end_position": 6}]},
+        {"entities": [{"entity": "PER", "value": "so", "start": 3, "end": 6}]},
+        {"entities": [{"entity_group": "PER", "word": "so", "start": 3, "end": 6}]},
+        {"mentions": [{"name": "Ivo Lund", "class": "PER", "span": [3, 6]}]},
+        {"entities": [["PER", 3, 6]]},
+        {"entities": [["Ivo", "PER", 3, 6]]},
+        {"entities": [MENTION | {"identifier_type": "DIRECT", "entity_id": "e1"}]},
+        {"annotations": {"a1": {"entity_mentions": [MENTION]}, "a2": {"entity_mentions": []}}},
+    ],
+)
+@pytest.mark.parametrize("text_key", ["text", "full_text", "Text"])
+def test_other_names_for_the_keys(read, text_key, fields):
+    reading = read("a.json", [{text_key: "so Ivo left", **fields}], strict=True)
+    assert (reading.entities, reading.unannotated) == ([("Ivo", "PER")], [])
+
+
+def test_a_quote_under_another_name_is_checked_too(refusal):
+    record = {"text": "Then Ivo left", "entities": [MENTION]}
+    assert "covers 'n I', but is quoted as 'Ivo'" in refusal("a.json", [record])

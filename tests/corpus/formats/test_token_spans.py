@@ -26,3 +26,17 @@ def test_the_file_shows_whether_ends_are_inclusive(read, record, entities):
 def test_character_offsets_are_not_taken_for_tokens(refusal):
     message = refusal("a.jsonl", [{"tokens": WORDS, "ner": [[0, 8, "PER"]]}])
     assert "line 1: the PER span from 0 to 8" in message
+
+
+@pytest.mark.parametrize("second", [[3, 3, "LOC"], [0, 0, "LOC"]], ids=["document", "sentence"])
+def test_a_list_of_spans_for_each_sentence(read, second):
+    record = {
+        "sentences": [WORDS[:3], ["Oslo", "slept"], ["So"]],
+        "ner": [[[0, 1, "PER"]], [second], []],
+    }
+    reading = read("a.jsonl", [record], strict=True)
+    assert (reading.sentences, reading.entities) == (
+        ["Ivo Lund left", "Oslo slept", "So"],
+        [IVO, OSLO],
+    )
+    assert not reading.unannotated

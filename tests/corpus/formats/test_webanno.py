@@ -46,3 +46,11 @@ def test_each_annotators_file_is_a_copy(write, read_path, tmp_path):
     write("news.txt/INITIAL_CAS.tsv", export("1-1 0-3 Ivo", layers=""))
     reading = read_path(tmp_path, strict=True)
     assert (reading.words, reading.entities) == (["Ivo"], [("Ivo", "PER")])
+
+
+def test_the_only_feature_with_values_is_read(write, read_path, tmp_path):
+    layers = "#T_SP=webanno.custom.Drug|note|negated|kind"
+    write("admin.tsv", export("1-1 0-4 Zinc _ _ _", "1-2 5-9 salt _ _ _", layers=layers))
+    rows = "1-1 0-4 Zinc *[1] false[1] SALT[1]", "1-2 5-9 salt *[1] false[1] SALT[1]"
+    write("ida.tsv", export(*rows, layers=layers))
+    assert read_path(tmp_path, strict=True).entities == [("Zinc salt", "SALT")]
