@@ -4,7 +4,7 @@ import gzip
 import itertools
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -14,6 +14,8 @@ MAX_LINE_LENGTH = 1_000_000
 ENCODING_REMEDY = (
     "Save it as UTF-8 text, or name its encoding with --encoding (such as cp1252 or utf-16)."
 )
+_CODE_FENCE = re.compile(r"\s*```\w*\s*")
+_LINES_BEFORE_FENCE = 5
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -75,3 +77,19 @@ def is_undecoded(line: str) -> bool:
 def content_suffix(path: Path) -> str:
     """The suffix that tells what a file holds: `.jsonl` for both `a.JSONL` and `a.jsonl.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def has_code_fence(opening: Sequence[str], path: Path) -> bool:
+    """Whether a file with these first lines is a language model's reply, saved whole."""
+    # In a table, a fence further down lies within a cell.
+    count = 1 if content_suffix(path) in (".csv", ".tsv") else _LINES_BEFORE_FENCE
+    return any(map(_CODE_FENCE.fullmatch, opening[:count]))
+
+
+def within_fences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Blank the lines outside code fences, so that each line keeps its number."""
+    is_inside = False
+    for number, line in lines:
+        is_fence = bool(_CODE_FENCE.fullmatch(line))
+        is_inside ^= is_fence
+        yield number, line if is_inside and not is_fence else "\n"

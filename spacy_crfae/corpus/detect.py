@@ -21,14 +21,13 @@ from spacy_crfae.corpus.containers.sheets import read_sheet
 from spacy_crfae.corpus.formats import FORMATS, Format, brat, inline_tags
 from spacy_crfae.corpus.formats.json_spans import requiring_tag_key
 from spacy_crfae.corpus.refusals import no_annotation_error, refuse_known_lines, refuse_suffix
-from spacy_crfae.corpus.source import CODE_FENCE, SourceFile
-from spacy_crfae.lines import content_suffix
+from spacy_crfae.corpus.source import SourceFile
+from spacy_crfae.lines import content_suffix, has_code_fence
 
 _RECORD_READERS = {name: one.reader for name, one in FORMATS.items() if one.told_by == "record"}
 FIRST_LINES = 50
 _START_OF_LINE = 2_000
 
-_LINES_BEFORE_FENCE = 5
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _MARKUP_SUFFIXES = (".xml", ".sgml", ".sgm", ".html", ".htm", ".yml", ".yaml")
 # A column file may start with a bracket as its first token, but a tag or part of speech follows.
@@ -72,9 +71,7 @@ def detect_format(file: SourceFile) -> Detected:
         return _detect_record_format(read_parquet_records(file), file)
 
     lines = _first_lines(file)
-    # In a table, a fence further down lies within a cell.
-    before = lines[: 1 if suffix in _TABLE_SUFFIXES else _LINES_BEFORE_FENCE]
-    if any(map(CODE_FENCE.fullmatch, before)):
+    if has_code_fence(lines, file.path):
         lines = _first_lines(file := replace(file, is_fenced=True))
     opening = "\n".join(lines)[:_START_OF_LINE]
     is_json = given != "csv" and (

@@ -13,6 +13,7 @@ from spacy_crfae.corpus.source import SourceFile
 
 GUESSES_KEY = "guesses"
 UNREVIEWED = "suggestion that nobody is known to have reviewed (--reviewed reads those)"
+_NEARLY_ALL = 0.8
 _CONFIRMATION_KEYS = ("is_confirmed", "confirmed", "annotation_approver")
 
 
@@ -72,13 +73,15 @@ def _uploader(records: list[SpannedText], file: SourceFile) -> Path | None:
     Someone who works alone corrects the guesses in place, and then there is none.
     """
     marked = Counter(record.place.path for record in records if record.entities)
-    copies = Counter((record.task_id, record.text) for record in records if record.entities)
-    if max(copies.values(), default=0) < 2:
+    if not marked or len({(one.task_id, one.text) for one in records}) == len(records):
         return None
-    fullest = [path for path, count in marked.items() if count == max(marked.values())]
-    admins = [path for path in fullest if path.stem == "admin"]
-    if len(admins or fullest) > 1:
-        names = ", ".join(path.name for path in fullest)
-        problem = f"one of {names} holds the suggestions that were uploaded to doccano."
-        raise file.error(None, f"{problem} Remove the uploader's file.")
-    return (admins or fullest)[0]
+    most = max(marked.values())
+    fullest = [path for path, count in marked.items() if count >= _NEARLY_ALL * most]
+    likely = [path for path in fullest if path.stem == "admin"] or fullest
+    if len(likely) > 1 and not file.options.reviewed:
+        raise file.error(
+            None,
+            f"one of {', '.join(path.name for path in likely)} holds the suggestions that were "
+            "uploaded to doccano. Rename it to admin.jsonl or, if none does, add --reviewed.",
+        )
+    return likely[0] if len(likely) == 1 else None

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from spacy_crfae.corpus.records import Place, SpannedText, TextSpan
+from spacy_crfae.corpus.schemes import outside_word
 from spacy_crfae.corpus.source import SourceFile, shown
 from spacy_crfae.nesting import CROSSES, depths
 
@@ -17,6 +18,9 @@ _MAX_STEM_LENGTH = 40
 # A piece is a word with its accents, a mark, or a character of a script that has no spaces.
 _PIECE = re.compile(r"(?:[^\W_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|[\u0300-\u036f])+|\S")
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014", "''\"\"----")
+
+_NO_ENTITY = ("O", "NONE")
+_TOKEN_TAG = re.compile(r"[BI][-_]")
 
 _Spelling = tuple[str, ...]
 _Bounds = tuple[int, int]
@@ -29,15 +33,29 @@ class Mention(NamedTuple):
     place: Place | None = None
 
 
+def are_token_tags(labels: list[str]) -> bool:
+    """Whether these label single tokens, which must be read in order and not looked for."""
+    outside = labels.count(outside_word(labels) or "O")
+    return 2 * outside > len(labels) or any(map(_TOKEN_TAG.match, labels))
+
+
 def occurs(string: str, text: str) -> bool:
     """Whether the text holds the string, whatever the case and the spacing."""
-    return bool(string.strip()) and _spaced(string) in _spaced(text)
+    wanted, (pieces, positions) = _folded(_spelling(string)), _indexed(text)
+    if not wanted:
+        return False
+    rarest = min(range(len(wanted)), key=lambda index: len(positions.get(wanted[index], ())))
+    starts = (at - rarest for at in positions.get(wanted[rarest], ()))
+    return any(pieces[start : start + len(wanted)] == wanted for start in starts)
 
 
 # One text is searched for many strings in turn.
-@functools.lru_cache(maxsize=8)
-def _spaced(text: str) -> str:
-    return f" {' '.join(_folded(_spelling(text)))} "
+@functools.lru_cache(maxsize=1)
+def _indexed(text: str) -> tuple[_Spelling, dict[str, list[int]]]:
+    pieces, positions = _folded(_spelling(text)), defaultdict(list)
+    for at, piece in enumerate(pieces):
+        positions[piece].append(at)
+    return pieces, positions
 
 
 def mark_mentions(record: SpannedText, mentions: Iterable[Mention], file: SourceFile) -> None:
@@ -45,7 +63,10 @@ def mark_mentions(record: SpannedText, mentions: Iterable[Mention], file: Source
     labelled: dict[_Spelling, dict[str, Mention]] = defaultdict(dict)
     for mention in mentions:
         mapped = file.options.map_labels.get(mention.label, mention.label)
-        if spelling := _spelling(mention.string):
+        # An answer may end in a full stop of its own.
+        is_whole = not mention.string.endswith(".") or occurs(mention.string, record.text)
+        spelling = _spelling(mention.string if is_whole else mention.string[:-1])
+        if spelling and mention.label.upper() not in _NO_ENTITY:
             labelled[spelling].setdefault(mapped, mention)
     occurrences = _occurrences(record.text, set(map(_folded, labelled)))
     certain: dict[_Bounds, dict[str, Mention]] = defaultdict(dict)
@@ -77,7 +98,7 @@ def _pieces(text: str) -> Iterator[re.Match[str]]:
 
 
 def _folded(spelling: _Spelling) -> _Spelling:
-    return tuple(piece.casefold() for piece in spelling)
+    return tuple(unicodedata.normalize("NFKC", piece).casefold() for piece in spelling)
 
 
 def _occurrences(

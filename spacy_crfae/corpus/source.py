@@ -1,6 +1,5 @@
 """One file as it is being read: its lines, the user's options, and the report to add to."""
 
-import re
 import reprlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,9 +9,8 @@ from spacy_crfae.corpus.options import ReadOptions
 from spacy_crfae.corpus.records import Place
 from spacy_crfae.corpus.report import Incident, Report
 from spacy_crfae.errors import InputError
-from spacy_crfae.lines import MAX_LINE_LENGTH, read_lines
+from spacy_crfae.lines import MAX_LINE_LENGTH, read_lines, within_fences
 
-CODE_FENCE = re.compile(r"\s*```\w*\s*")
 _brief = reprlib.Repr()
 _brief.maxstring = 60
 shown = _brief.repr
@@ -36,7 +34,7 @@ class SourceFile:
             max_length=max_length,
             length_remedy="Put each token or record on a line of its own.",
         )
-        return _within_fences(lines) if self.is_fenced else lines
+        return within_fences(lines) if self.is_fenced else lines
 
     def mapped_label(self, label: str) -> str | None:
         """Give the label's name under --map-labels, or None if it is dropped."""
@@ -65,12 +63,3 @@ class SourceFile:
                 f"{fault}: {detail}. Correct it, or leave out --strict to have it {action}."
             )
         self.report.repairs[f"{fault}, {action}"].append(Incident(place, detail))
-
-
-def _within_fences(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Blank the other lines, so that each keeps its number."""
-    is_inside = False
-    for number, line in lines:
-        is_fence = bool(CODE_FENCE.fullmatch(line))
-        is_inside ^= is_fence
-        yield number, line if is_inside and not is_fence else "\n"

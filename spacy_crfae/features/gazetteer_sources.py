@@ -14,7 +14,7 @@ from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer import Entry, Gazetteer
 from spacy_crfae.features.term_lists import LABEL_NAMES, TERM_NAMES, Lines, plain_name, read_terms
 from spacy_crfae.features.token_patterns import check_token_pattern, mended, plain_spelling
-from spacy_crfae.lines import content_suffix, read_lines
+from spacy_crfae.lines import content_suffix, has_code_fence, read_lines, within_fences
 
 MAX_TERM_LENGTH = 10_000
 # A whole JSON array may lie on one line.
@@ -83,6 +83,8 @@ def _records(path: Path, label: str) -> Iterator[tuple[int | None, Any]]:
     if content_suffix(path) in (".xlsx", ".xls", ".ods"):
         raise InputError.at(path, None, "a workbook cannot be read. Save the sheet as CSV.")
     lines = _lines(path)
+    if has_code_fence([line for _, line in lines], path):
+        lines = [(number, line) for number, line in within_fences(lines) if line.strip()]
     opening = "".join(line[:100] for _, line in lines[:3])
     if content_suffix(path) in (".json", ".jsonl", ".ndjson") or _JSON_START.match(opening):
         for number, value in _json_values(lines, path):

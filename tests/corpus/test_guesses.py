@@ -55,8 +55,9 @@ def test_what_a_person_has_seen_is_read(export, members, options, entities):
         {"admin": [copy(GUESSED)], "bob": [copy([])]},
         {"admin": [copy([], [])], "bob": [copy([], [])]},
         {"admin": [copy(GUESSED, [*GUESSED, [14, 22, "ORG"]])]},
+        {"admin": [copy(GUESSED, None)], "bob": [copy([], None)]},
     ],
-    ids=["shared", "blank copy", "no guess", "overlap dropped on import"],
+    ids=["shared", "blank copy", "no guess", "overlap dropped on import", "unlisted"],
 )
 def test_what_nobody_has_seen_is_not_read(export, members):
     with pytest.raises(InputError, match="nobody is known to have reviewed"):

@@ -128,6 +128,7 @@ RULES = [{"label": label, "pattern": pattern} for label, pattern in DRUGS]
         ("a.csv", '"folic acid", "DRUG"\n"métformine", "DRUG"\n'),
         ("a.txt", "DRUG\tfolic acid\nDRUG\tmétformine\n"),
         ("a.json", json.dumps(RULES, indent=2)),
+        ("a.txt", f"Here they are:\n```json\n{json.dumps(RULES, indent=2)}\n```\n"),
         ("a.txt", json.dumps({"patterns": RULES})),
         ("a.json", json.dumps({"DRUG": ["folic acid", "métformine"]}, indent=2)),
         ("a.jsonl", "\n".join(json.dumps({"Term": term, "type": kind}) for kind, term in DRUGS)),

@@ -96,7 +96,7 @@ def _in_pair(first: str, second: str, text: str) -> list[Mention]:
         is_found = any(occurs(one.string, text) for one in _listed_under(label, strings, text))
         is_empty = not strings or bool(_NOTHING.fullmatch(strings))
         is_label = bool(_LABEL.fullmatch(label))
-        return is_empty, is_found, is_label, label not in text, label.isupper()
+        return is_empty, is_found, is_label, not occurs(label, text), label.isupper()
 
     label, strings = max((second, first), (first, second), key=lambda pair: merit(*pair))
     return _listed_under(label, strings, text)

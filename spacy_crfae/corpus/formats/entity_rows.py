@@ -6,17 +6,22 @@ from typing import Any
 from spacy_crfae.corpus import keys
 from spacy_crfae.corpus.containers.json_records import JsonRecord
 from spacy_crfae.corpus.formats.json_spans import read_span
-from spacy_crfae.corpus.mentions import Mention, occurs
+from spacy_crfae.corpus.mentions import Mention, are_token_tags, occurs
 from spacy_crfae.corpus.records import SpannedText
-from spacy_crfae.corpus.schemes import is_clear_tag, is_integer, outside_word
+from spacy_crfae.corpus.schemes import is_integer
 from spacy_crfae.corpus.source import SourceFile
 
 # Beside a column for the sentence, "text" is the entity's.
 _TEXT_KEYS = ("sentence", "context", *keys.TEXT)
+_LIST_KEYS = ("spans", "annotation", *keys.SPANS, *keys.WORDS)
 
 
 def recognises(records: Sequence[JsonRecord], file: SourceFile) -> bool:
     """Whether these are such rows, with offsets."""
+    fields = records[0].value if records else None
+    lists = (fields[key] for key in keys.present(fields, _LIST_KEYS)) if fields else ()
+    if any(isinstance(one, list | dict) for one in lists):
+        return False  # The record is a passage, and its offsets say where that lies.
     starts = (keys.first_value(record.value, keys.START) for record in records)
     start = next((start for start in starts if start not in (None, "")), None)
     return is_integer(str(start).removesuffix(".0")) and has_rows(records, file)
@@ -34,8 +39,8 @@ def has_rows(records: Sequence[JsonRecord], file: SourceFile) -> bool:
         and (keys.label_and_string(entity, keys.STRING)[1] or keys.present(entity, keys.START))
     ]
     has_texts = any(isinstance(fields.get(_text_key(fields, file)), str) for fields, _ in rows)
-    is_mostly_outside = 2 * labels.count(outside_word(labels) or "") > len(labels)
-    return bool(labels) and has_texts and not (is_mostly_outside or any(map(is_clear_tag, labels)))
+    is_of_tokens = "O" in labels or are_token_tags(labels)
+    return bool(labels) and has_texts and not is_of_tokens
 
 
 def read(records: Sequence[JsonRecord], file: SourceFile) -> Iterator[SpannedText]:

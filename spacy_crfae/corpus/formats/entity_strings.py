@@ -10,9 +10,9 @@ from spacy_crfae.corpus.containers.json_records import JsonRecord, whole_charact
 from spacy_crfae.corpus.formats import entity_rows, hugging_face, inline_tags
 from spacy_crfae.corpus.formats.answers import UnreadableAnswerError, bare, mentions_in
 from spacy_crfae.corpus.formats.json_spans import has_offsets
-from spacy_crfae.corpus.mentions import Mention, mark_mentions, occurs
+from spacy_crfae.corpus.mentions import Mention, are_token_tags, mark_mentions, occurs
 from spacy_crfae.corpus.records import SpannedText
-from spacy_crfae.corpus.schemes import DEFAULT_LABEL, is_clear_tag
+from spacy_crfae.corpus.schemes import DEFAULT_LABEL
 from spacy_crfae.corpus.source import SourceFile, shown
 
 _USUAL_ANSWERS = (*keys.SPANS, "spans", "ner")
@@ -21,7 +21,10 @@ _ANSWER_KEY = re.compile(
     r"|mention|marked|target|llm|gpt"
 )
 # Lists by label may lie beside the text, under keys like these or in capitals.
-_LABEL_KEY = re.compile(r"(?:person|people|organi[sz]ation|org|location|place|date|product)s?")
+_PEOPLE_KEY = re.compile(r"per|persons?|people")
+_LABEL_KEY = re.compile(
+    rf"{_PEOPLE_KEY.pattern}|(?:organi[sz]ation|org|location|loc|gpe|place|date|product|misc)s?"
+)
 _WHOLE_SHARE = 0.9
 _Reading = tuple[SpannedText, list[Mention]]
 
@@ -31,11 +34,9 @@ def recognises(records: Sequence[JsonRecord], file: SourceFile) -> bool:
     for record in map(_as_object, records):
         if not isinstance(record.value, dict) or hugging_face.recognises(record.value):
             return False
-        answers = _answers(record.value, file)
-        if any(map(has_offsets, answers.values())):
+        if any(map(has_offsets, _answers(record.value, file).values())):
             return False
-        text = record.value.get(_text_key(record.value, answers, file))
-        if isinstance(text, str) and any(_shows_entities(*one, text) for one in answers.items()):
+        if _has_answer(record, file):
             return True
         if entity_rows.quotes_its_text(record, file):
             return entity_rows.has_rows(records, file)
@@ -44,7 +45,7 @@ def recognises(records: Sequence[JsonRecord], file: SourceFile) -> bool:
 
 def read(records: Sequence[JsonRecord], file: SourceFile) -> Iterator[SpannedText]:
     records = list(map(_as_object, records))
-    if entity_rows.has_rows(records, file) and not any(_has_list(one, file) for one in records):
+    if entity_rows.has_rows(records, file) and not any(_has_answer(one, file) for one in records):
         readings = [
             (record, [entity_rows.mention(entity) for entity in entities])
             for record, entities in entity_rows.by_text(records, file)
@@ -68,8 +69,10 @@ def _as_object(record: JsonRecord) -> JsonRecord:
     return record
 
 
-def _has_list(record: JsonRecord, file: SourceFile) -> bool:
-    return any(isinstance(one, list | dict) for one in _answers(record.fields, file).values())
+def _has_answer(record: JsonRecord, file: SourceFile) -> bool:
+    answers = _answers(record.fields, file)
+    text = record.fields.get(_text_key(record.fields, answers, file))
+    return isinstance(text, str) and any(_shows_entities(*one, text) for one in answers.items())
 
 
 def _answers(fields: dict[str, Any], file: SourceFile) -> dict[str, Any]:
@@ -84,13 +87,26 @@ def _answers(fields: dict[str, Any], file: SourceFile) -> dict[str, Any]:
         pairs = [[*pair] for pair in zip(strings, labels, strict=True)]
         if all(isinstance(one, str) for pair in pairs for one in pair):
             return {"entities": pairs}
-    others = fields.keys() - {*names, *keys.present(fields, (*keys.TEXT, "id"))}
-    by_label = {
+    return answers or _beside_the_text(fields)
+
+
+def _beside_the_text(fields: dict[str, Any]) -> dict[str, Any]:
+    """Gather {"text": ..., "PER": [...]} into one answer. A post's own location is no such list."""
+    own = keys.present(fields, (*keys.TEXT, "id"))
+    has_capitals = not any(map(str.isupper, own))
+    named = {
         key: value
         for key, value in fields.items()
-        if key in others and (key.isupper() or _LABEL_KEY.fullmatch(key.lower()))
+        if key not in own
+        and ((has_capitals and key.isupper()) or _LABEL_KEY.fullmatch(key.lower()))
     }
-    return answers or ({", ".join(by_label): by_label} if by_label else {})
+    if not any(
+        isinstance(value, list) or key.isupper() or _PEOPLE_KEY.fullmatch(key.lower())
+        for key, value in named.items()
+    ):
+        return {}
+    named |= {key: value for key, value in fields.items() if isinstance(value, list)}
+    return {", ".join(named): named}
 
 
 def _text_key(fields: dict[str, Any], answers: dict[str, Any], file: SourceFile) -> str:
@@ -116,7 +132,7 @@ def _shows_entities(key: str, answer: Any, text: str) -> bool:
         return False
     # Bare words under "labels" are a text's classes.
     takes_bare_words = "entit" in key.lower()
-    return not any(is_clear_tag(one.label) for one in mentions) and any(
+    return not are_token_tags([one.label for one in mentions]) and any(
         occurs(one.string, text) for one in mentions if one.label or takes_bare_words
     )
 

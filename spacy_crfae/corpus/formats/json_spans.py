@@ -60,6 +60,8 @@ def has_offsets(value: Any) -> bool:
     """Whether a span with offsets lies anywhere within the value."""
     if None not in _parts(value)[:2] and (isinstance(value, dict) or int in map(type, value)):
         return True
+    if keys.present(value, ["token_start"]):
+        return True
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return any(map(has_offsets, inner))
 
@@ -69,9 +71,9 @@ def _parts(value: Any, text: str = "") -> tuple[int | None, int | None, Any, str
     match value:
         case dict():
             label, quote = keys.label_and_string(value, keys.QUOTE)
-            # Under a less usual key, words that the text lacks may be a name for what is meant.
-            is_quote = quote and (quote == value.get("text") or quote in text)
-            return *_bounds(value), label, quote if is_quote else None
+            bounds = _bounds(value)
+            is_quote = quote and (quote == value.get("text") or _could_quote(quote, text, *bounds))
+            return *bounds, label, quote if is_quote else None
         case [str(label), int(start), int(end)]:
             return start, end, label, None
         case [str(quote), str(label), int(start), int(end)]:
@@ -81,6 +83,11 @@ def _parts(value: Any, text: str = "") -> tuple[int | None, int | None, Any, str
         case [first, second, *others]:
             return _whole_number(first), _whole_number(second), next(iter(others), None), None
     return None, None, None, None
+
+
+def _could_quote(words: str, text: str, start: int | None, end: int | None) -> bool:
+    """Under a less usual key, they may instead be the full name of what the span refers to."""
+    return abs((end or 0) - (start or 0) - len(words)) <= 2 and words in text
 
 
 def _bounds(span: dict[str, Any]) -> tuple[int | None, int | None]:

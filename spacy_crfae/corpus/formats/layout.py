@@ -250,5 +250,6 @@ def _no_tags_error(file: SourceFile, row: Row, columns: list[list[str]]) -> Exce
     return file.error(
         row.line,
         f"no column holds entity tags in {shown(' '.join(row.cells))}. Expected one token to a "
-        f"line, with a tag such as O or B-PER. {''.join(likely[-1:])}".rstrip(),
+        f"line, with a tag such as O or B-PER, or a header such as text,entity,label. "
+        f"{''.join(likely[-1:])}".rstrip(),
     )

@@ -48,6 +48,8 @@ ANSWERS = [
     ENTITIES,
     [pair[::-1] for pair in ENTITIES],
     dict(ENTITIES),
+    [*ENTITIES, ("left", "O")],
+    BY_LABEL | {"LOC": ["Oslo."]},
     BY_LABEL,
     {
         "PER": "Ivo Lund, Mia",
@@ -169,6 +171,11 @@ def test_rows_with_offsets_mark_only_their_own_occurrence(read):
     assert read("a.jsonl", [record]).entities == [("May", "PER")]
 
 
+def test_a_passages_own_offsets_make_no_row(read):
+    record = {"text": "Ivo ran", "type": "body", "start": 4, "end": 7, "spans": [[0, 3, "PER"]]}
+    assert read("a.jsonl", [record]).entities == [("Ivo", "PER")]
+
+
 def test_tokens_beside_their_sentence_are_not_entities(read):
     content = "sentence,word,tag\nIvo ran,Ivo,B-PER\nIvo ran,ran,O\n"
     assert "as csv" in read("a.csv", content).said
@@ -238,6 +245,7 @@ def test_offsets_by_people_win_over_a_models_strings(read):
         ("a.txt", "<PER>Ivo</PER> ran\n<PER>Mia ran\n", "line 2: the tags in"),
         ("a.jsonl", [{"text": "<td>Ivo</td> <span>ran</span>"}], "found no entity annotation"),
         ("a.jsonl", [{"text": "See [this](link)"}] + [{"text": "a"}] * 9, "found no entity"),
+        ("a.jsonl", [{"text": "In Oslo", "location": "Oslo", "date": "May"}], "found no entity"),
         ("a.jsonl", [{"text": "I love sport", "labels": ["sport"]}], "is not a span"),
         ("a.jsonl", [{"text": "Ivo ran", "meta": {"author": "Ivo"}}], "found no entity"),
     ],

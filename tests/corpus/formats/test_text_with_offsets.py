@@ -78,3 +78,9 @@ def test_other_names_for_the_keys(read, text_key, fields):
 def test_a_quote_under_another_name_is_checked_too(refusal):
     record = {"text": "Then Ivo left", "entities": [MENTION]}
     assert "covers 'n I', but is quoted as 'Ivo'" in refusal("a.json", [record])
+
+
+def test_the_full_name_of_what_a_span_refers_to_is_no_quote(read):
+    span = {"start": 10, "end": 14, "label": "PER", "name": "Ivo Lund"}
+    reading = read("a.json", [{"text": "Ivo Lund? Lund left", "entities": [span]}])
+    assert reading.entities == [("Lund", "PER")]
