@@ -22,7 +22,7 @@ REGISTERED = {
     ("misc", "GapFeature"): f"{FEATURE} min_count",
     ("misc", "GazetteerFeature"): f"{FEATURE} builtin lists patterns match_weight dropout",
     ("readers", "Corpus"): "path format word_column tag_column labels encoding strict limit "
-    "max_length retokenize gold_sentences augmenter map_labels raw_text nested annotates",
+    "max_length retokenize gold_sentences augmenter map_labels raw_text nested annotates reviewed",
     ("callbacks", "DecayPerEpoch"): "factor every",
     ("callbacks", "Finish"): "",
     ("optimizers", "SGD"): "learn_rate momentum grad_clip L2 use_averages",

@@ -47,12 +47,23 @@ def _options_from_flags(
     encoding: Annotated[str, _flag("--encoding", "The text encoding of the files.")] = "utf-8",
     strict: Annotated[bool, _flag("--strict", "Refuse annotation that needs a repair.")] = False,
     nested: Annotated[bool, _flag("--nested", "Keep entities that lie inside others.")] = False,
+    reviewed: Annotated[
+        bool, _flag("--reviewed", "Take suggestions that came back unchanged as approved.")
+    ] = False,
 ) -> ReadOptions:
     # The list is often pasted from Python or JSON.
     names = [name.strip(" []'\"") for name in labels.split(",")] if labels else None
     renamed = _parse_label_map(",".join(map_labels or ()))
     return ReadOptions(
-        format, word_column, tag_column, names, encoding, strict, map_labels=renamed, nested=nested
+        format,
+        word_column,
+        tag_column,
+        names,
+        encoding,
+        strict,
+        map_labels=renamed,
+        nested=nested,
+        reviewed=reviewed,
     )
 
 

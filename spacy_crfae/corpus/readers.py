@@ -38,6 +38,7 @@ def create_corpus(
     raw_text: Path | None = None,
     nested: bool = False,
     annotates: list[str] | None = None,
+    reviewed: bool = False,
 ) -> Callable[[Language], Iterable[Example]]:
     if not 0 <= retokenize <= 1:
         raise InputError(f"retokenize is a share of the documents, from 0 to 1, not {retokenize}.")
@@ -55,6 +56,7 @@ def create_corpus(
             strict,
             map_labels=map_labels or {},
             nested=nested,
+            reviewed=reviewed,
         ),
         limit=limit,
         max_length=max_length,

@@ -69,6 +69,7 @@ def train(
     map_labels: Mapping[str, str] | None = None,
     encoding: str = "utf-8",
     strict: bool = False,
+    reviewed: bool = False,
     nested: bool = False,
 ) -> Language:
     """Train a pipeline, calibrate it and return it. With `output` it is saved, and can resume.
@@ -127,7 +128,9 @@ def train(
         gathered = Sources(
             data=data,
             dev=dev,
-            read_options=ReadOptions(*reading, map_labels=map_labels or {}, nested=recipe.nested),
+            read_options=ReadOptions(
+                *reading, map_labels=map_labels or {}, nested=recipe.nested, reviewed=reviewed
+            ),
             annotates=annotates,
             raw_text=raw_text,
             patterns=pattern_files,

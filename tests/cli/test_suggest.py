@@ -64,6 +64,12 @@ def test_a_json_file_is_one_array_whose_guesses_are_not_annotation(suggest, tmp_
         list(read_docs(tmp_path / "tasks.json", spacy.blank("en")))
 
 
+def test_guesses_are_read_once_they_are_said_to_be_reviewed(suggest, crfae):
+    suggest(["Tomas flew to Oslo"], "--to", "doccano")
+    assert "--reviewed" in crfae("convert", "tasks.jsonl", "a.spacy", status=1).stderr
+    assert "2 entities" in crfae("convert", "tasks.jsonl", "a.spacy", "--reviewed").output
+
+
 def test_long_text_is_cut_and_tokenised_annotation_excludes_its_sentences(suggest, tmp_path):
     (tmp_path / "done.conll").write_text("Oslo\tB-LOC\nrained\tO\n.\tO\n")
     long = " ".join(f"Tomas flew {i} times." for i in range(50))
