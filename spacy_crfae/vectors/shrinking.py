@@ -37,7 +37,7 @@ def shrink_table(
         rows = np.arange(1, table.n_vectors + 1)
         axes = principal_axes(table.decode(rows[:PCA_ROWS]), width)
         narrow = ByteRows.encode(table.decode(block) @ axes for block in in_blocks(rows))
-        table = replace(table, exact=narrow, quantised=None, saved_checksum=None)
+        table = replace(table, exact=narrow, quantised=None)
     fitted = table if megabytes is None else _fit(table, megabytes)
     if fitted.n_vectors < table.n_vectors and _looks_unranked(table):
         warnings.warn(
@@ -103,7 +103,7 @@ def _with_short_keys(table: VectorTable) -> VectorTable:
         is_needed = is_lower | (fallback != rows)
         keys, rows = keys[is_needed], rows[is_needed]
     order = np.lexsort((rows, keys))  # of two words with one short key, the commoner is found
-    return replace(table, keys=keys[order], rows=rows[order], spellings=None, saved_checksum=None)
+    return replace(table, keys=keys[order], rows=rows[order], spellings=None)
 
 
 def _costs(table: VectorTable, bytes_a_row: int) -> np.ndarray:

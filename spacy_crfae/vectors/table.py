@@ -23,7 +23,7 @@ class VectorTable:
     spellings: np.ndarray | None  # the words in the same order, as UTF-8 lines
     exact: ByteRows
     quantised: ProductRows | None = None  # the rows after those
-    saved_checksum: str | None = None  # what its file says that `checksum` is
+    saved_checksum = None
 
     @classmethod
     def build(cls, rows: dict[str, int], blocks: Iterable[np.ndarray]) -> "VectorTable":
@@ -39,7 +39,7 @@ class VectorTable:
         )
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray], checksum: str | None) -> "VectorTable":
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "VectorTable":
         product = [arrays[name] for name in ("product", "centroids", "columns") if name in arrays]
         return cls(
             keys=arrays["keys"],
@@ -47,7 +47,6 @@ class VectorTable:
             spellings=arrays.get("spellings"),
             exact=ByteRows(arrays["codes"], arrays["scales"]),
             quantised=ProductRows(*product) if product else None,
-            saved_checksum=checksum,
         )
 
     def to_arrays(self) -> dict[str, np.ndarray]:
@@ -60,7 +59,6 @@ class VectorTable:
 
     @cached_property
     def checksum(self) -> str:
-        """Working it out reads the whole table."""
         digest = hashlib.sha256()
         for name, array in self.to_arrays().items():
             digest.update(f"{name} {array.dtype} {array.shape}".encode())

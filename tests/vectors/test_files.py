@@ -1,8 +1,8 @@
-import mmap
-import os
+import shutil
 
 import numpy as np
 import pytest
+import spacy
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.vectors import files
@@ -19,11 +19,11 @@ def path(tmp_path):
     return tmp_path / "table.npz"
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows reads the file")
-def test_every_array_is_an_aligned_view_of_the_mapped_file(path):
-    for array in files.read(path, lazily=True).to_arrays().values():
-        assert isinstance(array.base.base.obj, mmap.mmap)
-        assert array.ctypes.data % 64 == 0
+def test_a_loaded_table_outlives_its_file_being_written_over(path):
+    table = files.read(path)
+    expected = table.decode(table.find(["w7", "w2999"]))
+    path.write_bytes(b"")  # as `cp` begins
+    assert np.array_equal(table.decode(table.find(["w7", "w2999"])), expected)
 
 
 def test_numpy_reads_the_same_file(path):
@@ -31,17 +31,33 @@ def test_numpy_reads_the_same_file(path):
         assert np.array_equal(archive["codes"], files.read(path).exact.codes)
 
 
-def test_a_changed_byte_is_found_whenever_the_whole_table_is_read(path):
-    data = bytearray(path.read_bytes())
-    data[len(data) // 2] ^= 1
-    path.write_bytes(data)
-    for read_whole in (
-        lambda: files.read(path),
-        lambda: files.read(bytes(data), lazily=True),
-        lambda: files.to_bytes(files.read(path, lazily=True)),
-    ):
-        with pytest.raises(InputError, match="damaged"):
-            read_whole()
+def test_no_changed_byte_gives_another_table():
+    table = VectorTable.build({"a": 0, "b": 1}, [np.eye(2)])
+    whole, refusals = files.to_bytes(table), 0
+    for place in range(0, len(whole), 3):
+        damaged = whole[:place] + bytes([whole[place] ^ 0x41]) + whole[place + 1 :]
+        try:
+            np.testing.assert_equal(files.read(damaged).to_arrays(), table.to_arrays())
+        except InputError:
+            refusals += 1
+    assert refusals > len(whole) / 6  # the other bytes are such as dates
+
+
+def test_changed_keys_are_found_in_a_sound_archive(path):
+    with np.load(path) as archive:
+        arrays = dict(archive)
+    np.savez(path, **arrays | {"keys": arrays["keys"] + np.uint64(1)})
+    with pytest.raises(InputError, match="damaged"):
+        files.read(path)
+
+
+@pytest.mark.parametrize("saved", ["format_1", "format_2"])
+def test_a_pipeline_with_damaged_keys_does_not_load(saved, tmp_path):
+    path = shutil.copytree(FIXTURES / saved, tmp_path / saved) / "crfae_ner" / "vectors"
+    keys = files.read(path).keys
+    path.write_bytes(path.read_bytes().replace(keys.tobytes(), keys[::-1].tobytes()))
+    with pytest.raises(InputError, match=r"'vectors'.*damaged"):
+        spacy.load(tmp_path / saved)
 
 
 def test_a_table_of_format_1_opens_whole():
