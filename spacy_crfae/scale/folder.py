@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.hashing import digest_file
-from spacy_crfae.scale.stores import Location, whole_output
+from spacy_crfae.scale.stores import Location, entries, whole_output
 
 FORMAT = 1
 
@@ -75,10 +75,10 @@ class OutputFolder:
         path = self._progress / "job.json"
         if self.path.exists() and not self.path.is_dir():
             raise InputError.at(self.path, None, "this is a file. OUTDIR names a folder.")
-        if not path.exists() and (any(self.path.glob("part-*")) or self.rejects_path.exists()):
+        if not path.exists() and (self._has_parts() or self.rejects_path.exists()):
             raise InputError.at(self.path, None, "it holds other output. Use another folder.")
         with self._locked():
-            if any(self.path.glob("part-*")):
+            if self._has_parts():
                 self._check_same_job(_read_json(path), job)
             else:
                 _write_json(path, {"format": FORMAT, **job})
@@ -100,6 +100,10 @@ class OutputFolder:
             finally:
                 for draft in self.path.glob(".part-*"):  # what killed workers left
                     shutil.rmtree(draft, ignore_errors=True)
+
+    def _has_parts(self) -> bool:
+        names = (name for name, _ in entries(self.path)) if self.path.exists() else ()
+        return any(name.startswith("part-") for name in names)
 
     def _check_same_job(self, earlier: dict[str, Any], job: dict[str, Any]) -> None:
         if (version := earlier.get("format")) != FORMAT:

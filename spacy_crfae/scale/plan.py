@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from tqdm import tqdm
 
 from spacy_crfae.corpus.containers.json_records import JSON_SUFFIXES
 from spacy_crfae.corpus.containers.parquet import PARQUET_SUFFIXES
-from spacy_crfae.corpus.reading import annotation_files, is_data
-from spacy_crfae.corpus.report import Report
+from spacy_crfae.corpus.reading import is_data
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, has_long_symbol_run
 from spacy_crfae.errors import InputError
 from spacy_crfae.scale import line_input, parquet_input, table_input
 from spacy_crfae.scale.records import Record, Slice
-from spacy_crfae.scale.stores import Location, StorePath
+from spacy_crfae.scale.stores import Location, entries
 
 _FORMAT_OF_SUFFIX = {
     **dict.fromkeys(JSON_SUFFIXES, "jsonl"),
@@ -30,16 +30,14 @@ _MARKERS = ("_SUCCESS", "_metadata", "_common_metadata")
 
 def input_files(path: Location) -> dict[str, Location]:
     """List the files to annotate, each under its name within `path`."""
-    if isinstance(path, StorePath):
-        if path.is_file():
-            return {path.name: path}
-        if not (names := path.files()):
-            raise InputError.at(path, None, "no such file or folder. Check the URI.")
-        wanted = (name for name in names if is_data(name) and name.split("/")[-1] not in _MARKERS)
-        return {name: path / name for name in wanted}
-    root = path if path.is_dir() else path.parent
-    files = [file for file in annotation_files(path, Report()) if file.name not in _MARKERS]
-    return {file.relative_to(root).as_posix(): file.absolute() for file in files}
+    if not path.exists():
+        raise InputError.at(path, None, "no such file or folder. Check the path.")
+    path = path.absolute() if isinstance(path, Path) else path
+    files = dict(_files_below(path)) if path.is_dir() else {path.name: path}
+    for file in files.values():
+        if isinstance(file, Path) and not file.is_file():
+            raise InputError.at(file, None, "this is a broken link, or not a plain file.")
+    return files
 
 
 def plan_parts(
@@ -67,6 +65,14 @@ def read_part(part: list[Slice], encoding: str) -> Iterator[Record]:
             text = record.fields.get("text") if isinstance(record.fields, dict) else None
             would_stall = isinstance(text, str) and has_long_symbol_run(text)
             yield replace(record, problem=TOO_MANY_SYMBOLS) if would_stall else record
+
+
+def _files_below(folder: Location, within: str = "") -> Iterator[tuple[str, Location]]:
+    for name, is_folder in entries(folder):
+        if is_folder and is_data(f"{name}/"):
+            yield from _files_below(folder / name, f"{within}{name}/")
+        elif is_data(name) and name not in _MARKERS:
+            yield within + name, folder / name
 
 
 def _format_of(path: Location, given: str | None) -> str:

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -19,6 +20,8 @@ from spacy_crfae.libraries import is_installed, require
 _URI = re.compile(r"[A-Za-z][\w+.:-]+://")
 _CREDENTIALS = re.compile(r"(?<=://)[^@\s]*@")
 _BLOCK = 1 << 20
+
+Entry = tuple[str, bool]  # a name, and whether it is a folder's
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,31 +46,24 @@ class StorePath:
         return PurePosixPath(str(self)).suffix
 
     def exists(self) -> bool:
-        with self._store() as (store, key):
-            return store.exists(key)
+        return self._kind() is not None
 
     def is_dir(self) -> bool:
-        with self._store() as (store, key):
-            return store.isdir(key)
+        return self._kind() == "directory"
 
-    def is_file(self) -> bool:
+    def entries(self) -> list[Entry]:
         with self._store() as (store, key):
-            return store.isfile(key)
-
-    def files(self) -> list[str]:
-        """Name the files at any depth below this, in an order that is the same everywhere."""
-        with self._store() as (store, key):
-            found = (PurePosixPath(one).relative_to(key) for one in store.find(key) if one != key)
-            return [one.as_posix() for one in sorted(found, key=lambda one: one.parts)]
-
-    def glob(self, pattern: str) -> Iterator["StorePath"]:
-        return (
-            self / name for name in self.files() if PurePosixPath(f"/{name}").match(f"/{pattern}")
-        )
+            listed = ((one["name"].rstrip("/"), one["type"]) for one in store.ls(key, detail=True))
+            # Some stores list a folder's own marker too. A name may be both a file and a folder.
+            return sorted(
+                (name.rpartition("/")[2], kind == "directory")
+                for name, kind in listed
+                if name != key
+            )
 
     def open(self, mode: str = "r", **text_settings: Any) -> Any:
         with self._store() as (store, key):
-            stream = io.BufferedReader(_Raw(store.open(key, "rb")), _BLOCK)
+            stream = io.BufferedReader(_Raw(store.open(key, "rb"), self), _BLOCK)
         return stream if mode == "rb" else io.TextIOWrapper(stream, **text_settings)
 
     def read_bytes(self) -> bytes:
@@ -75,8 +71,8 @@ class StorePath:
             return store.cat_file(key)
 
     def unlink(self, *, missing_ok: bool = False) -> None:
-        with self._store() as (store, key):
-            if not missing_ok or store.exists(key):
+        if not missing_ok or self.exists():
+            with self._store() as (store, key):
                 store.rm_file(key)
 
     @contextmanager
@@ -89,17 +85,20 @@ class StorePath:
                     store.makedirs(key.rpartition("/")[0], exist_ok=True)
                 store.put_file(str(draft), key)
 
+    def _kind(self) -> str | None:
+        """fsspec's `exists`, `isfile`, `isdir` and `find` take any failure for an absence."""
+        with self._store() as (store, key):
+            try:
+                return store.info(key)["type"]
+            except FileNotFoundError:
+                return None
+
     @contextmanager
     def _store(self) -> Iterator[tuple[Any, str]]:
-        try:
+        with _explained(self):
             store, root = _connect(self.uri)
             store.invalidate_cache()  # other workers write here too
             yield store, "/".join([root.rstrip("/"), *self.parts])
-        except InputError:
-            raise
-        except Exception as error:  # each store's library has errors of its own
-            cause = _CREDENTIALS.sub("", f"{type(error).__name__}: {error}")
-            raise InputError(f"{self} cannot be used ({cause:.400}).") from None
 
 
 Location = Path | StorePath
@@ -114,6 +113,14 @@ def locate(given: str) -> Location:
     return StorePath(given)
 
 
+def entries(folder: Location) -> list[Entry]:
+    """List a folder in order. Unlike `glob`, this raises if it cannot."""
+    if isinstance(folder, StorePath):
+        return folder.entries()
+    with os.scandir(folder) as found:
+        return sorted((one.name, one.is_dir()) for one in found)
+
+
 def whole_output(target: Location) -> AbstractContextManager[Path]:
     return atomic_output(target) if isinstance(target, Path) else target.upload()
 
@@ -124,6 +131,17 @@ def protect_source(output: Location, source: Location) -> None:
         protect_inputs(output, [source], is_replaced=False)
     elif f"{output}/".startswith(f"{source}/"):
         raise InputError(f"{output}: this would change {source}, which is an input.")
+
+
+@contextmanager
+def _explained(path: StorePath) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # each store's library has errors of its own
+        cause = _CREDENTIALS.sub("", f"{type(error).__name__}: {error}")
+        raise InputError(f"{path} cannot be used ({cause:.400}).") from None
 
 
 @functools.cache
@@ -153,8 +171,8 @@ def _has_flat_keys(uri: str) -> bool:
 class _Raw(io.RawIOBase):
     """The stores' files differ in which of Python's methods they have. All have these."""
 
-    def __init__(self, file: Any) -> None:
-        self._file = file
+    def __init__(self, file: Any, path: StorePath) -> None:
+        self._file, self._path = file, path
 
     def readable(self) -> bool:
         return True
@@ -167,7 +185,8 @@ class _Raw(io.RawIOBase):
         return self._file.tell()
 
     def readinto(self, buffer: Any) -> int:
-        data = self._file.read(len(buffer))
+        with _explained(self._path):
+            data = self._file.read(len(buffer))
         buffer[: len(data)] = data
         return len(data)
 
