@@ -81,6 +81,8 @@ def annotate(
         f"Wrote {summary.records:,} records, with {summary.words:,} words and "
         f"{summary.entities:,} entities, to {output}. Parts: {summary.parts:,}."
     )
+    if summary.nested_field != "spans":
+        typer.echo(f'The input keeps its "spans". Nested entities are in "{summary.nested_field}".')
     if summary.resumed_parts:
         typer.echo(f"Parts that had been finished already: {summary.resumed_parts:,}.")
     if summary.words_per_second:

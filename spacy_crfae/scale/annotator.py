@@ -57,6 +57,7 @@ class Annotator(RenewedPipeline):
     parts: list[list[Slice]]
     encoding: str
     output: OutputFolder
+    nested_field: str = "spans"
     luggage: dict[str, bytes] = field(default_factory=dict)
     _unpacked: tempfile.TemporaryDirectory | None = field(default=None, init=False)
 
@@ -65,14 +66,15 @@ class Annotator(RenewedPipeline):
             self._unpack()
         nlp, receipt = self.pipeline(), Receipt()
         key = nested_key(nlp)
-        writer = create_writer(self.output.suffix, self.parts[number], key)
+        added = {"ents": None} | ({self.nested_field: key} if key else {})
+        writer = create_writer(self.output.suffix, self.parts[number], added)
         for records in minibatch(read_part(self.parts[number], self.encoding), nlp.batch_size):
             for record, result in zip(records, _annotate(nlp, records), strict=True):
                 if isinstance(result, str):
                     receipt.rejects.append(record.as_reject(result))
                     continue
                 try:
-                    writer.add(record.fields, result)
+                    writer.add(record, result)
                 except (ValueError, OverflowError, RecursionError) as error:
                     receipt.rejects.append(record.as_reject(f"it cannot be written ({error})"))
                     continue

@@ -8,11 +8,12 @@ from pathlib import Path
 from tqdm import tqdm
 
 from spacy_crfae.errors import InputError
-from spacy_crfae.evaluation.loading import import_code
+from spacy_crfae.evaluation.loading import import_code, nested_key
 from spacy_crfae.libraries import require
 from spacy_crfae.scale.annotator import Annotator, files_in, load_entity_pipeline
 from spacy_crfae.scale.folder import OutputFolder, digest_files
-from spacy_crfae.scale.plan import input_files, plan_parts
+from spacy_crfae.scale.plan import input_files, plan_parts, read_part
+from spacy_crfae.scale.records import Slice
 from spacy_crfae.scale.stores import Location
 from spacy_crfae.scale.workers import Placement, run_tasks
 
@@ -28,6 +29,7 @@ class Summary:
     entities: int
     rejects: int
     words_per_second: float
+    nested_field: str
 
 
 def run_job(
@@ -48,10 +50,14 @@ def run_job(
     placement.check()
     files = input_files(source)
     import_code(code)
-    folder = load_entity_pipeline(model, lang).path  # so that its faults show before workers start
+    nlp = load_entity_pipeline(model, lang)  # so that its faults show before any worker starts
+    folder, lists_nested = nlp.path, nested_key(nlp) and output.suffix != "spacy"
+    del nlp
     parts = plan_parts(files, format=input_format, size=part_size, encoding=encoding)
     if not parts:
         raise InputError.at(source, None, "there is no text here.")
+    # People's labels stay where they are, and our guesses never stand in the same field.
+    other_field = "nested_ents" if lists_nested and _has_spans(parts, encoding) else None
     description = {
         "model": digest_files(files_in(folder).items()) if folder else model,
         "input": digest_files(files.items()),
@@ -60,6 +66,7 @@ def run_job(
         "--input-format": input_format,
         "--encoding": encoding,
         "--part-size": part_size,
+        "field for nested entities": other_field,
     }
     annotator = Annotator(
         model=str(Path(model).resolve()) if Path(model).exists() else model,
@@ -68,9 +75,16 @@ def run_job(
         parts=parts,
         encoding=encoding,
         output=output,
+        nested_field=other_field or "spans",
     )
     with output.claim(description):
         return _finish(annotator.packed() if placement.is_on_a_cluster else annotator, placement)
+
+
+def _has_spans(parts: list[list[Slice]], encoding: str) -> bool:
+    progress = tqdm(parts, "Looking for spans", unit=" parts", disable=None, leave=False)
+    records = (record.fields for part in progress for record in read_part(part, encoding))
+    return any(isinstance(fields, dict) and "spans" in fields for fields in records)
 
 
 def _finish(annotator: Annotator, placement: Placement) -> Summary:
@@ -90,4 +104,10 @@ def _finish(annotator: Annotator, placement: Placement) -> Summary:
         totals.update({**vars(receipt), "rejects": len(receipt.rejects)})
         with_rejects += [number] * bool(receipt.rejects)
     output.gather_rejects(with_rejects)
-    return Summary(parts=n_parts, resumed_parts=resumed, words_per_second=rate, **totals)
+    return Summary(
+        parts=n_parts,
+        resumed_parts=resumed,
+        words_per_second=rate,
+        nested_field=annotator.nested_field,
+        **totals,
+    )

@@ -21,6 +21,8 @@ def slices(whole: Slice, size: int, encoding: str) -> Iterator[Slice]:
     with open_parquet(whole.path) as file:
         if "text" not in (columns := file.schema_arrow.names):
             raise InputError.at(whole.path, None, f"there is no column 'text', only {columns}.")
+        if len(set(columns)) < len(columns):
+            raise InputError.at(whole.path, None, f"two of {columns} have one name. Rename one.")
         first = 1
         for index in range(file.num_row_groups):
             group = file.metadata.row_group(index)

@@ -63,7 +63,10 @@ def _names(cells: Iterable[str]) -> tuple[str, ...]:
     names: dict[str, None] = {}
     for number, cell in enumerate(cells, start=1):
         name = "text" if cell.strip().lower() == "text" else cell.strip()
-        names[f"column {number}" if not name or name in names else name] = None
+        name = f"column {number}" if not name or name in names else name
+        while name in names:
+            name += "_"
+        names[name] = None
     return tuple(names)
 
 

@@ -4,7 +4,7 @@ import base64
 import datetime
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,31 +13,33 @@ from spacy.tokens import Doc, DocBin, Span
 
 from spacy_crfae.pipeline.confidence import get_score
 from spacy_crfae.scale import parquet_input
-from spacy_crfae.scale.records import Slice
+from spacy_crfae.scale.records import Record, Slice
 
 Fields = dict[str, Any]
+# Each field that we add, with the span group that it lists, or None for `doc.ents`.
+Added = dict[str, str | None]
 
 
 class Writer(Protocol):
-    def add(self, fields: Fields, doc: Doc) -> None: ...
+    def add(self, record: Record, doc: Doc) -> None: ...
 
     def write(self, path: Path) -> None: ...
 
 
-def create_writer(format: str, sources: list[Slice], spans_key: str | None) -> Writer:
-    """With `spans_key`, records also list that group's nested entities."""
+def create_writer(format: str, sources: list[Slice], added: Added) -> Writer:
     if format == "parquet":
-        return _ParquetWriter(sources, spans_key)
-    return _DocBinWriter() if format == "spacy" else _JsonlWriter(spans_key)
+        return _ParquetWriter(sources, added)
+    return _DocBinWriter() if format == "spacy" else _JsonlWriter(added)
 
 
 class _JsonlWriter:
-    def __init__(self, spans_key: str | None) -> None:
-        self._spans_key = spans_key
+    def __init__(self, added: Added) -> None:
+        self._added = added
         self._lines: list[bytes] = []
 
-    def add(self, fields: Fields, doc: Doc) -> None:
-        self._lines.append(f"{_as_json(fields | _found(doc, self._spans_key))}\n".encode())
+    def add(self, record: Record, doc: Doc) -> None:
+        fields = _making_room(record.fields, self._added) | _found(doc, self._added)
+        self._lines.append(f"{_as_json(fields)}\n".encode())
 
     def write(self, path: Path) -> None:
         path.write_bytes(b"".join(self._lines))
@@ -47,8 +49,8 @@ class _DocBinWriter:
     def __init__(self) -> None:
         self._docs = DocBin(store_user_data=True)
 
-    def add(self, fields: Fields, doc: Doc) -> None:
-        others = {key: value for key, value in fields.items() if key not in ("text", "ents")}
+    def add(self, record: Record, doc: Doc) -> None:
+        others = {key: value for key, value in record.fields.items() if key != "text"}
         doc.user_data["fields"] = json.loads(_as_json(others))
         srsly.msgpack_dumps(doc.user_data)  # DocBin would fail with half of the Doc added
         self._docs.add(doc)
@@ -58,14 +60,16 @@ class _DocBinWriter:
 
 
 class _ParquetWriter:
-    def __init__(self, sources: list[Slice], spans_key: str | None) -> None:
+    def __init__(self, sources: list[Slice], added: Added) -> None:
         import pyarrow as pa
 
-        self._spans_key = spans_key
+        self._added = added
         self._rows: list[Fields] = []
-        self._types = {}
+        # None where the sources differ, since one's type would cut fields from another's objects.
+        self._types: Fields = {}
         for path in dict.fromkeys(one.path for one in sources if one.format == "parquet"):
-            self._types.update(parquet_input.column_types(path))
+            for name, kind in _making_room(parquet_input.column_types(path), added).items():
+                self._types[name] = kind if self._types.get(name, kind) == kind else None
         number, text = pa.int64(), pa.string()
         entity = {
             "start": number,
@@ -75,13 +79,14 @@ class _ParquetWriter:
             "score": pa.float64(),
         }
         self._types.setdefault("text", text)
-        self._types["ents"] = pa.list_(pa.struct(entity))
-        if spans_key:
-            self._types["spans"] = self._types["ents"]
+        self._types |= dict.fromkeys(added, pa.list_(pa.struct(entity)))
 
-    def add(self, fields: Fields, doc: Doc) -> None:
+    def add(self, record: Record, doc: Doc) -> None:
+        fields = _making_room(record.fields, self._added)
         _as_json(fields).encode()  # refuses half of a character
-        self._rows.append(fields | _found(doc, self._spans_key))
+        if record.source.format != "parquet":
+            self._types |= dict.fromkeys(fields.keys() & self._types.keys())
+        self._rows.append(fields | _found(doc, self._added))
 
     def write(self, path: Path) -> None:
         import pyarrow as pa
@@ -105,9 +110,19 @@ class _ParquetWriter:
         return column
 
 
-def _found(doc: Doc, spans_key: str | None) -> Fields:
-    nested = {"spans": _entities(doc.spans[spans_key])} if spans_key else {}
-    return {"ents": _entities(doc.ents), **nested}
+def _making_room(fields: Fields, added: Collection[str]) -> Fields:
+    """Rename any field that one of ours would replace: `ents` becomes `input_ents`."""
+    kept = {}
+    for name, value in fields.items():
+        if name in added:
+            while name in fields:
+                name = f"input_{name}"
+        kept[name] = value
+    return kept
+
+
+def _found(doc: Doc, added: Added) -> Fields:
+    return {name: _entities(doc.spans[key] if key else doc.ents) for name, key in added.items()}
 
 
 def _entities(spans: Iterable[Span]) -> list[Fields]:

@@ -67,6 +67,7 @@ def test_records_keep_their_fields_and_gain_the_pipelines_entities(crfae, traine
             | {"score": pytest.approx(e._.crfae_score, abs=1e-6)}
             for e in doc.ents
         ]
+    assert found[2].pop("input_ents") == "stale"
     assert found == records
     assert found[0]["ents"]
     assert "3 records" in result.stdout
@@ -187,6 +188,40 @@ def test_a_folder_of_mixed_files_in_every_output_format(annotate, tmp_path):
     docs = list(saved.get_docs(spacy.blank("xx").vocab))
     assert [len(doc.ents) for doc in docs] == [1, 0, 1]
     assert docs[0].user_data["fields"] == {"id": 1, "meta": {}}
+
+
+def test_no_field_is_lost_to_one_of_ours(annotate, tmp_path):
+    fields = {"ents": 1, "input_ents": 2, "spans": 3, "fields": 4}
+    pq.write_table(pa.Table.from_pylist([{"text": "Ada", **fields}]), tmp_path / "in.parquet")
+    for format in ("jsonl", "parquet", "docbin"):
+        annotate("in.parquet", "--format", format, output=format)
+    expected = [{"text": "Ada", **fields, "ents": [ADA], "input_input_ents": 1}]
+    assert read_jsonl(tmp_path / "jsonl") == expected
+    assert pq.read_table(tmp_path / "parquet/part-000000.parquet").to_pylist() == expected
+    saved = DocBin().from_disk(tmp_path / "docbin/part-000000.spacy")
+    assert next(saved.get_docs(spacy.blank("xx").vocab)).user_data["fields"] == fields
+
+
+@pytest.mark.parametrize("other", ["b.jsonl", "b.parquet"])
+def test_one_files_types_cut_nothing_from_another(annotate, tmp_path, other):
+    (folder := tmp_path / "in").mkdir()
+    for name, key in [("a.parquet", "a"), (other, "b")]:
+        rows = [{"text": "Ada", "meta": {key: 1}}]
+        if name.endswith("jsonl"):
+            write_jsonl(folder / name, rows)
+        else:
+            pq.write_table(pa.Table.from_pylist(rows), folder / name)
+    annotate("in", "--format", "parquet")
+    found = pq.read_table(tmp_path / "out/part-000000.parquet")["meta"].to_pylist()
+    assert found == [{"a": 1, "b": None}, {"a": None, "b": 1}]
+
+
+def test_columns_of_one_name_are_kept_apart_or_refused(annotate, tmp_path):
+    (tmp_path / "in.csv").write_text("column 2,,text\na,b,Ada\n")
+    annotate("in.csv")
+    assert list(read_jsonl(tmp_path / "out")[0].values()) == ["a", "b", "Ada", [ADA]]
+    pq.write_table(pa.table([["Ada"], [1], [2]], ["text", "n", "n"]), tmp_path / "in.parquet")
+    assert "one name" in annotate("in.parquet", output="other", status=1).stderr
 
 
 def test_the_vocabulary_stops_growing(annotate, tmp_path, monkeypatch):

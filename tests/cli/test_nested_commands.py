@@ -1,6 +1,7 @@
 import json
 import random
 
+import pyarrow.parquet as pq
 import pytest
 import spacy
 
@@ -70,6 +71,22 @@ def test_audit_and_the_report_show_a_missed_inner_span(crfae, folder):
     assert "Spurious: 1" in page
     assert page.partition("Spurious: 1")[2].partition("</details>")[0].count('class="spans"') == 2
     assert ">Inner<" in page
+
+
+@pytest.mark.parametrize("format", ["jsonl", "parquet"])
+def test_annotate_keeps_its_guesses_apart_from_peoples_spans(crfae, tmp_path, format):
+    spans = [{"start": 0, "end": 2, "label": "US", "token_start": 0}]
+    records = [{"text": TEXT}, {"text": TEXT, "spans": spans}]
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)))
+    options = ["--format", format, "--part-size", 1]
+    said = crfae("annotate", "model-best", tmp_path / "in.jsonl", tmp_path / "out", *options).stdout
+    found = [
+        json.loads(part.read_text()) if format == "jsonl" else pq.read_table(part).to_pylist()[0]
+        for part in sorted(tmp_path.glob("out/part-*"))
+    ]
+    assert [record.get("spans") for record in found] == [None, spans]
+    assert [len(record["nested_ents"]) for record in found] == [3, 3]
+    assert "nested_ents" in said
 
 
 def test_annotate_and_suggest_write_the_inner_spans(crfae, folder):
