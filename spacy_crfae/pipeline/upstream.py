@@ -1,36 +1,29 @@
 """Getting other components' annotations onto the text that features read.
 
 In training, spaCy hands over Docs with no tags, so the host pipeline's tagger is run here, once
-for each text. In prediction the Doc's own tags are used, unless the tagger saw extra whitespace,
-which changes them: then it is run again on the text without.
+for each text. In prediction the Doc's own tags are used, unless they are in doubt: the tagger saw
+extra whitespace, or had no vectors from its tok2vec, or is not the one that training had. Then the
+host's tagger is run again, on a copy without that whitespace.
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
-from thinc.api import Model, get_current_ops
+from thinc.api import get_current_ops
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage, without_whitespace
+from spacy_crfae.features.tables import ValueTable
+from spacy_crfae.pipeline.suppliers import Components, Suppliers, find_annotators
+from spacy_crfae.pipeline.tag_sets import TagSet
 
 MAX_CACHED_TOKENS = 3_000_000
 # These bound the tagger's memory on long documents. A GPU needs the larger to be busy.
 _PIPE_BATCH, _PIPE_BATCH_ON_A_GPU = 16, 256
-
-# The components to run for an attribute, by what they assign. Rules derive POS and MORPH from the
-# tags and the parse, and lemmas from those.
-_GRAMMAR = {"token.tag", "token.pos", "token.morph", "token.dep"}
-_SOURCES = {
-    "TAG": {"token.tag"},
-    "DEP": {"token.dep"},
-    "POS": _GRAMMAR,
-    "MORPH": _GRAMMAR,
-    "LEMMA": {*_GRAMMAR, "token.lemma"},
-}
 
 
 class Upstream:
@@ -46,20 +39,33 @@ class Upstream:
         self._cache: dict[bytes, Passage] = {}
         self._cached_tokens = 0
         self._cached_request: tuple[set[str], bool] | None = None
+        self._found: tuple[tuple, Suppliers] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_cache": {}, "_cached_tokens": 0}
+        return {**vars(self), "_cache": {}, "_cached_tokens": 0, "_found": None}
 
     def for_prediction(
-        self, docs: list[Doc], visible: list[np.ndarray], attrs: set[str]
+        self,
+        docs: list[Doc],
+        visible: list[np.ndarray],
+        attrs: set[str],
+        tables: dict[str, ValueTable] | None = None,
     ) -> list[Passage]:
+        """`tables` have the values that training met, for the attributes that have a tag set."""
+        suppliers = self._suppliers(attrs)
+        tag_sets = [TagSet(a, table, suppliers.labels[a]) for a, table in (tables or {}).items()]
+        in_doubt = set()
         for doc, tokens in zip(docs, visible, strict=True):
             _require(attrs, doc, tokens)
-        annotators = []
-        if self.host and any(map(_has_extra_whitespace, docs, visible)):
-            disabled = self.host.disabled
-            annotators = [pair for pair in self._annotators(attrs) if pair[0] not in disabled]
-        return self._passages(docs, visible, attrs, annotators, are_annotated=True)
+            strangers = (one.has_strangers(doc.to_array(one.attr)[tokens]) for one in tag_sets)
+            if suppliers.were_blind(doc, tokens) or any(strangers):
+                in_doubt.add(doc)
+        passages = self._passages(
+            docs, visible, attrs, suppliers.components, are_annotated=True, in_doubt=in_doubt
+        )
+        for one in tag_sets:
+            one.check(passage.plain.to_array(one.attr) for passage in passages)
+        return passages
 
     def for_training(
         self, docs: list[Doc], visible: list[np.ndarray], attrs: set[str], *, everything: bool
@@ -109,9 +115,10 @@ class Upstream:
         docs: list[Doc],
         visible: list[np.ndarray],
         attrs: set[str],
-        annotators: list[tuple[str, Any]],
+        annotators: Components,
         *,
         are_annotated: bool,
+        in_doubt: Collection[Doc] = (),
     ) -> list[Passage]:
         # After `source=`, the Docs' vocabulary is not the host's, whose tagger may need its own
         # vectors. Otherwise the Docs' is better, since a memory zone clears only that one.
@@ -121,7 +128,7 @@ class Upstream:
         passages = []
         for doc, tokens in zip(docs, visible, strict=True):
             plain = doc
-            if _has_extra_whitespace(doc, tokens):
+            if doc in in_doubt or _has_extra_whitespace(doc, tokens):
                 vocab = doc.vocab if tagger_vocab is None else tagger_vocab
                 plain = without_whitespace(doc, tokens, vocab)
             passages.append(Passage(doc, tokens, plain))
@@ -131,36 +138,24 @@ class Upstream:
             _fill_blanks(passage, attrs)
         return passages
 
-    def _earlier(self) -> list[tuple[str, Any]]:
+    def _earlier(self) -> Components:
         components = list(self.host.components) if self.host else []
         places = [i for i, (_, component) in enumerate(components) if component is self.owner]
         return components[: places[0]] if places else components
 
-    def _annotators(self, attrs: set[str]) -> list[tuple[str, Any]]:
-        if self.host is None or not attrs:
-            return []
-        wanted = set().union(*(_SOURCES[attr] for attr in attrs))
+    def _annotators(self, attrs: set[str]) -> Components:
+        return find_annotators(self.host, self._earlier(), attrs)
+
+    def _suppliers(self, attrs: set[str]) -> Suppliers:
+        """They are remembered, since the search takes as long as tagging a sentence."""
         earlier = self._earlier()
-        metas = {name: self.host.get_pipe_meta(name) for name, _ in earlier}
-        names = {name for name, meta in metas.items() if wanted.intersection(meta.assigns)}
-        # spaCy's record of who listens misses a component that was disabled at loading.
-        listened_to = {
-            getattr(node, "upstream_name", None)
-            for name, component in earlier
-            if name in names and isinstance(getattr(component, "model", None), Model)
-            for node in component.model.walk()
-        }
-        return [
-            (name, component)
-            for name, component in earlier
-            if name in names
-            or metas[name].factory == "attribute_ruler"
-            or names.intersection(getattr(component, "listening_components", ()))
-            or (hasattr(component, "listener_map") and not listened_to.isdisjoint({name, "*"}))
-        ]
+        state = attrs, earlier, self.host and self.host.disabled
+        if self._found is None or self._found[0] != state:
+            self._found = state, Suppliers(self.host, earlier, attrs)
+        return self._found[1]
 
 
-def _run(components: list[tuple[str, Any]], docs: list[Doc]) -> list[Doc]:
+def _run(components: Components, docs: list[Doc]) -> list[Doc]:
     stream: Iterable[Doc] = docs
     size = _PIPE_BATCH if get_current_ops().device_type == "cpu" else _PIPE_BATCH_ON_A_GPU
     for _, component in components:
