@@ -17,6 +17,7 @@ from spacy_crfae.features.segments import lengths_between
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.pipeline.constraints import Constraints, from_docs
 from spacy_crfae.pipeline.gold import GoldReader, GoldSettings
+from spacy_crfae.pipeline.tag_sets import trained_values
 from spacy_crfae.pipeline.upstream import Upstream
 
 
@@ -97,7 +98,7 @@ def _passages(
     pattern_keys = _pattern_keys(extractor.tables[name] for name in features)
     attrs = predicted_attrs(features.values()) | pattern_keys.intersection(PREDICTED_ATTRS)
     if not training:
-        return upstream.for_prediction(tokens.docs, visible, attrs)
+        return upstream.for_prediction(tokens.docs, visible, attrs, trained_values(extractor))
     everything = read_anything(features.values()) or "_" in pattern_keys
     return upstream.for_training(tokens.docs, visible, attrs, everything=everything)
 
