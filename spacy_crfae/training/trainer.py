@@ -26,6 +26,7 @@ from spacy_crfae.nn.precision import gpu_precision, lstm_precision
 from spacy_crfae.settings import FeatureShape, Sizes
 from spacy_crfae.training.loss import Targets, loss_terms, stream_of
 from spacy_crfae.training.step import Stepper
+from spacy_crfae.training.threads import one_thread
 
 _MAX_AVERAGE_DECAY = 0.9999
 
@@ -72,13 +73,14 @@ def backpropagate(
         if rows is not None:
             context = xp2torch(rows).to(device).requires_grad_(not has_frozen_encoder(model))
         dropout = model.attrs["dropout_rate"]
-        output = network(batch, words, context, dropout=dropout, reconstruct=True)
-        terms = loss_terms(network, output, targets, stream_of(targets))
+        with one_thread():
+            output = network(batch, words, context, dropout=dropout, reconstruct=True)
+            terms = loss_terms(network, output, targets, stream_of(targets))
     loss = torch.stack([term.float() for term in terms.values()]).sum()
     if not np.isfinite(value := loss.item()):
         get_shim(model).drop_caches()
         raise trainer.abandon_step(_explain(terms, words.vectors, context))
-    with lstm_precision(device, mixed=mixed):
+    with lstm_precision(device, mixed=mixed), one_thread():
         loss.backward()
     trainer.pending_segments += len(targets[0].lengths)
     if context is not None and context.grad is not None:
@@ -108,6 +110,7 @@ class Trainer:
             self._stepper = Stepper(list(self.network.parameters()), optimizer)
         return self._stepper
 
+    @one_thread()
     def step(self, optimizer: Optimizer, rate_scale: float, label_scales: dict[int, float]) -> None:
         if not self.pending_segments:
             return
