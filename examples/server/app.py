@@ -1,32 +1,30 @@
-"""Entities and their scores as JSON, for any WSGI server. See docs/deployment.md."""
+"""Entities and their scores as JSON, with Flask. See docs/deployment.md."""
 
-import json
 import os
-from collections.abc import Callable
 from typing import Any
 
 import spacy
+from flask import Flask, abort, request
+from werkzeug.exceptions import HTTPException
 
-MAX_BYTES = 1_000_000
+from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
+
+app = Flask(__name__)
+app.config["MAX_CONTENT_LENGTH"] = 1_000_000
 
 # Loaded once. Threads share it, and so do processes that are forked after this line.
 nlp = spacy.load(os.environ["PIPELINE"])
 
 
-def app(environ: dict[str, Any], start_response: Callable) -> list[bytes]:
-    status, answer = _answer(environ)
-    start_response(status, [("Content-Type", "application/json")])
-    return [json.dumps(answer).encode()]
-
-
-def _answer(environ: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    if (size := int(environ.get("CONTENT_LENGTH") or 0)) > MAX_BYTES:
-        return "413 Content Too Large", {"error": f"Send at most {MAX_BYTES} bytes."}
+@app.post("/")
+def find_entities() -> dict[str, Any]:
     try:
-        text = json.loads(environ["wsgi.input"].read(size))["text"]
+        text = request.get_json(force=True, silent=True)["text"]  # type: ignore[index]
         text.encode()  # refuses other types, and half of a surrogate pair
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return "400 Bad Request", {"error": 'POST a JSON object such as {"text": "Ada left."}.'}
+        abort(400, 'POST a JSON object such as {"text": "Ada left."}.')
+    if stalls_tokenizer(text, nlp):
+        abort(400, f"{TOO_MANY_SYMBOLS.capitalize()}.")
     entities = [
         {
             "text": span.text,
@@ -37,4 +35,9 @@ def _answer(environ: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         }
         for span in nlp(text).ents
     ]
-    return "200 OK", {"entities": entities}
+    return {"entities": entities}
+
+
+@app.errorhandler(HTTPException)
+def explain(error: HTTPException) -> tuple[dict[str, Any], int]:
+    return {"error": error.description}, error.code or 500
