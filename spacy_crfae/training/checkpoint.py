@@ -8,7 +8,7 @@ import numpy as np
 import srsly
 import torch
 from spacy.language import Language
-from thinc.api import Model, Optimizer, get_torch_default_device
+from thinc.api import Model, Optimizer, get_current_ops, get_torch_default_device
 from typing_extensions import Self
 
 from spacy_crfae.atomic import atomic_output
@@ -44,9 +44,6 @@ class Checkpoint:
     def take(cls, nlp: Language, optimizer: Optimizer, progress: Progress) -> Self:
         frozen = nlp.config["training"]["frozen_components"]
         models = {name: getattr(pipe, "model", None) for name, pipe in nlp.pipeline}
-        random_state = {"numpy": np.random.get_state(), "cpu": torch.get_rng_state().numpy()}
-        if _is_on_gpu():
-            random_state["gpu"] = torch.cuda.get_rng_state().numpy()
         return cls(
             progress=progress,
             weights={
@@ -55,7 +52,7 @@ class Checkpoint:
                 if isinstance(model, Model) and name not in frozen
             },
             optimizer=dump_optimizer(nlp, optimizer),
-            random_state=random_state,
+            random_state=_take_random_state(),
             performance=nlp.meta["performance"],
         )
 
@@ -64,11 +61,7 @@ class Checkpoint:
             nlp.get_pipe(name).model.from_bytes(weights)  # type: ignore[attr-defined]
         restore_optimizer(nlp, optimizer, self.optimizer)
         nlp.meta["performance"] = self.performance
-        # This comes last, because building a network draws random numbers.
-        np.random.set_state(tuple(self.random_state["numpy"]))
-        torch.set_rng_state(torch.tensor(self.random_state["cpu"]))
-        if _is_on_gpu() and "gpu" in self.random_state:
-            torch.cuda.set_rng_state(torch.tensor(self.random_state["gpu"]))
+        _restore_random_state(self.random_state)  # last, as building a network draws numbers
 
     def write(self, path: Path) -> None:
         saved = {**vars(self), "progress": vars(self.progress), "format": FORMAT}
@@ -87,5 +80,22 @@ class Checkpoint:
         raise InputError.at(path, None, problem)
 
 
-def _is_on_gpu() -> bool:
-    return get_torch_default_device().type == "cuda"
+def _take_random_state() -> dict[str, Any]:
+    state = {"numpy": np.random.get_state(), "cpu": torch.get_rng_state().numpy()}
+    if (device := get_torch_default_device().type) != "cpu":  # "cuda", or Apple's "mps"
+        state[device] = getattr(torch, device).get_rng_state().numpy()
+    if (xp := get_current_ops().xp) is not np:
+        # Thinc's layers draw from CuPy, whose state cannot be read. So it starts afresh from here.
+        state["cupy"] = int(xp.random.randint(2**31 - 1))
+        xp.random.seed(state["cupy"])
+    return state
+
+
+def _restore_random_state(state: dict[str, Any]) -> None:
+    """The training may have moved to another kind of device."""
+    np.random.set_state(tuple(state["numpy"]))
+    torch.set_rng_state(torch.tensor(state["cpu"]))
+    if (device := get_torch_default_device().type) != "cpu" and device in state:
+        getattr(torch, device).set_rng_state(torch.tensor(state[device]))
+    if (xp := get_current_ops().xp) is not np and "cupy" in state:
+        xp.random.seed(state["cupy"])
