@@ -16,8 +16,8 @@ ROOT = Path(__file__).resolve().parents[1]
 # What only training, reports and experiments need, and the extras that would bring it back.
 _LEFT_OUT = re.compile(
     r"^(Requires-Dist: (torch|scikit-learn|scipy|seqeval|matplotlib)\b.*"
-    r"|Provides-Extra: (pretrained|transformers|test)"
-    r'|Requires-Dist: .*extra == "(pretrained|transformers|test)")\n',
+    r"|Provides-Extra: (cuda1[23]|pretrained|transformers|test)"
+    r'|Requires-Dist: .*extra == "(cuda1[23]|pretrained|transformers|test)")\n',
     re.MULTILINE,
 )
 

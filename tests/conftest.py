@@ -1,16 +1,21 @@
 import string
-from importlib.util import find_spec
 
 import pytest
 import torch
+from thinc.compat import has_cupy_gpu
 
 # Test networks are tiny, so more threads only add overhead.
 torch.set_num_threads(1)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--require-gpu", action="store_true", help="GPU tests fail and never skip.")
+
+
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not (torch.cuda.is_available() and find_spec("cupy")):
-        pytest.skip("needs a CUDA device and CuPy")
+    if item.get_closest_marker("gpu") and not (torch.cuda.is_available() and has_cupy_gpu):
+        stop = pytest.fail if item.config.getoption("--require-gpu") else pytest.skip
+        stop("needs a CUDA device that both torch and CuPy can use")
 
 
 @pytest.fixture(scope="session")

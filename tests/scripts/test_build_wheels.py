@@ -19,4 +19,6 @@ def test_the_slim_distribution_lacks_only_the_heavy_libraries():
     assert (slim["Name"], slim.get_payload()) == ("spacy-crfae-slim", full.get_payload())
     heavy = {"torch", "scikit-learn", "scipy", "seqeval", "matplotlib"}
     assert needs(full) - needs(slim) == heavy
+    assert needs(full, "cuda13") - needs(full) == {"cupy-cuda13x"}
+    assert needs(slim, "cuda12") == needs(slim, "cuda13") == needs(slim)
     assert needs(slim, "transformers") == needs(slim) < needs(slim, "parquet")
