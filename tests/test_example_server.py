@@ -52,7 +52,8 @@ def test_no_stated_length_gets_past_the_limit(post, length, server):
     assert bytes_read <= 1_000_001
 
 
-def test_text_that_would_stall_the_tokenizer_is_refused(post):
-    status, answer, _ = post(json.dumps({"text": "Hi" + "!" * 8_000}).encode())
+@pytest.mark.parametrize("text", ["Hi" + "!" * 8_000, f"Hi{'!' * 999} " * 50], ids=len)
+def test_text_that_would_stall_the_tokenizer_is_refused(post, text):
+    status, answer, _ = post(json.dumps({"text": text}).encode())
     assert status == 400
-    assert "symbols in a row" in answer["error"]
+    assert "symbols" in answer["error"]

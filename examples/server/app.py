@@ -1,6 +1,7 @@
 """Entities and their scores as JSON, with Flask. See docs/deployment.md."""
 
 import os
+import re
 from typing import Any
 
 import spacy
@@ -8,6 +9,9 @@ from flask import Flask, abort, request
 from werkzeug.exceptions import HTTPException
 
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
+
+# A word takes the tokenizer the square of its number of symbols. This much is about two seconds.
+MAX_TOKENIZER_WORK = 10_000_000
 
 app = Flask(__name__)
 app.config["MAX_CONTENT_LENGTH"] = 1_000_000
@@ -25,6 +29,9 @@ def find_entities() -> dict[str, Any]:
         abort(400, 'POST a JSON object such as {"text": "Ada left."}.')
     if stalls_tokenizer(text, nlp):
         abort(400, f"{TOO_MANY_SYMBOLS.capitalize()}.")
+    symbols_by_word = re.sub(r"[^\W_]+", "", text).split()
+    if sum(len(symbols) ** 2 for symbols in symbols_by_word) > MAX_TOKENIZER_WORK:
+        abort(400, "The text has too many long runs of symbols. Send it in parts.")
     entities = [
         {
             "text": span.text,
