@@ -14,6 +14,8 @@ from spacy_crfae.corpus.records import INCORRECT_SPANS_KEY, SourcedDoc, SpannedT
 from spacy_crfae.corpus.source import SourceFile, shown
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
 from spacy_crfae.nesting import CROSSES, depths, set_nested
+from spacy_crfae.text.refining import refine
+from spacy_crfae.text.retokenizing import token_bounds
 
 CUT_TOKEN_FAULT = "span that cuts through a token"
 CROSSING_FAULT = "span that crosses another"
@@ -75,8 +77,13 @@ class _Aligner:
             if not span.label:
                 self._repair(span, "span with no label", "left unannotated")
         kept = self._without_clashes([span for span in record.entities if span.label])
+        edges = {offset for span in kept for offset in (span.start, span.end)}
         if self._file.options.cuts_tokens:
-            self._cut_tokens({offset for span in kept for offset in (span.start, span.end)})
+            self._cut_tokens(edges)
+        elif inside := edges.difference(self._token_starts, self._token_ends):
+            # Another tokenizer has glued a name to markup or a separator, if ours cuts there.
+            if shared := inside.intersection(numpy.ravel(token_bounds(refine(self._doc))).tolist()):
+                self._cut_tokens(shared)
         entities = list(self._whole_tokens(kept, "left unannotated"))
 
         iob: Any = numpy.full(len(self._doc), _MISSING if record.is_partial else _OUTSIDE, "uint64")

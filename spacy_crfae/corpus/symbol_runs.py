@@ -6,6 +6,7 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
 from spacy_crfae.corpus import possessive
+from spacy_crfae.text.tokenizer import Tokenizer as OurTokenizer
 
 MAX_PUNCTUATION_RUN = 1_000
 TOO_MANY_SYMBOLS = (
@@ -27,4 +28,5 @@ def has_long_symbol_run(text: str) -> bool:
 
 
 def stalls_tokenizer(text: str, nlp: Language) -> bool:
-    return isinstance(nlp.tokenizer, Tokenizer) and has_long_symbol_run(text)
+    is_spacys = isinstance(nlp.tokenizer, Tokenizer) and not isinstance(nlp.tokenizer, OurTokenizer)
+    return is_spacys and has_long_symbol_run(text)

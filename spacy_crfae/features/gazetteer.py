@@ -21,6 +21,7 @@ from spacy.vocab import Vocab
 
 from spacy_crfae.batch import changes
 from spacy_crfae.errors import InputError
+from spacy_crfae.text.spelling import plain_spelling
 
 MAX_LABELS = 64  # a key's labels are the bits of one integer
 NO_MATCH, SEVERAL_LABELS, FIRST_LABEL = range(3)
@@ -140,6 +141,20 @@ class Gazetteer:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(replace(self))  # the fields, without the matcher
+
+
+def plain_entry(entry: Entry) -> Entry:
+    """In the spelling that views have."""
+    label, pattern = entry
+    return label, _respelt(pattern)
+
+
+def _respelt(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {k: v if k.upper() == "REGEX" else _respelt(v) for k, v in value.items()}
+    if isinstance(value, list):
+        return list(map(_respelt, value))
+    return plain_spelling(value) if isinstance(value, str) else value
 
 
 def drop_matches(classes: np.ndarray, share: float) -> np.ndarray:

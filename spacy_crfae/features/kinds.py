@@ -14,7 +14,7 @@ from spacy.tokens import Doc, Token
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.features import gazetteer_sources
-from spacy_crfae.features.gazetteer import Gazetteer
+from spacy_crfae.features.gazetteer import Gazetteer, plain_entry
 from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage
 from spacy_crfae.features.segments import gaps_before
 from spacy_crfae.features.tokens import Tokens
@@ -180,7 +180,7 @@ class GazetteerFeature(Feature):
         for label, path in [*(self.lists or {}).items(), (None, self.patterns)]:
             patterns = gazetteer_sources.read_pattern_file(Path(path), label=label) if path else []
             entries = ((one["label"], one["pattern"]) for one in patterns)
-            gazetteer = gazetteer.with_entries(entries, new_labels=True)
+            gazetteer = gazetteer.with_entries(map(plain_entry, entries), new_labels=True)
         return gazetteer
 
 

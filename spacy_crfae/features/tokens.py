@@ -1,5 +1,6 @@
 """The tokens of some Docs as flat columns, so that little is done for each Doc."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +12,7 @@ from spacy.tokens import Doc
 # A call of `Doc.to_array` costs more than a short Doc's further columns, so these come together.
 _USUAL = [
     attrs.ORTH,
+    attrs.SPACY,
     attrs.LOWER,
     attrs.PREFIX,
     attrs.IS_SPACE,
@@ -28,6 +30,15 @@ _ZERO_WIDTH = "\u00ad\u034f\u061c\u180e\ufeff" + "".join(
 _ZERO_WIDTH_IDS = np.array(sorted(map(get_string_id, _ZERO_WIDTH)), dtype=np.uint64)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Sources:
+    """What some views were made from. See `views.py`."""
+
+    given: list[Doc]
+    refined: list[Doc]  # with the text of the given Docs, and a token for each of the views'
+    asides: np.ndarray  # [tokens], the number within its Doc of the aside that each is in, or 0
+
+
 class Tokens:
     """A token's place counts through all the Docs.
 
@@ -35,8 +46,9 @@ class Tokens:
     width. So no entity starts or ends on any other.
     """
 
-    def __init__(self, docs: list[Doc]) -> None:
-        self.docs = docs
+    def __init__(self, docs: list[Doc], sources: Sources | None = None) -> None:
+        self.docs, self.sources = docs, sources
+        self.given, self.refined = (sources.given, sources.refined) if sources else (docs, docs)
         self.bounds = np.array([0, *map(len, docs)]).cumsum()  # [docs + 1]
         self._columns = dict(zip(_USUAL, read_columns(docs, _USUAL).T, strict=True))
         self.visible = self._find_visible()  # their places
@@ -57,6 +69,9 @@ class Tokens:
 
     def strings(self, ids: np.ndarray, places: np.ndarray) -> list[str]:
         """Each id's string, from the vocabulary of the Doc at that place."""
+        vocab = self.docs[0].vocab
+        if all(doc.vocab is vocab for doc in self.docs):
+            return list(map(vocab.strings.__getitem__, ids.tolist()))
         pairs = zip(self.owners(places).tolist(), ids.tolist(), strict=True)
         return [self.docs[owner].vocab.strings[key] for owner, key in pairs]
 
@@ -64,6 +79,15 @@ class Tokens:
         """Each Doc's visible tokens, counted within it."""
         within = self.visible - self.bounds[self.owners(self.visible)]
         return [within[first:last] for first, last in pairwise(self.visible_bounds.tolist())]
+
+    def origins(self) -> np.ndarray:
+        """[all tokens]: the place among the given Docs' tokens of the one that each starts in."""
+        parts, first = [], 0
+        for given, refined in zip(self.given, self.refined, strict=True):
+            offsets = given.to_array(attrs.IDX), refined.to_array(attrs.IDX)
+            parts.append(first + np.searchsorted(*offsets, side="right") - 1)
+            first += len(given)
+        return np.concatenate(parts)
 
     def _find_visible(self) -> np.ndarray:
         is_visible, initials = self[attrs.IS_SPACE] == 0, self[attrs.PREFIX]

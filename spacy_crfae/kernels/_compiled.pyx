@@ -1,8 +1,13 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
-"""All compiled code. Every kernel releases the GIL, and `kernels.h` holds the vectorised ones."""
+"""All compiled code. The numeric kernels release the GIL, and `kernels.h` holds the vectorised ones."""
+
+import operator
 
 import numpy as np
 
+from spacy_crfae.kernels import plain_text
+
+from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.math cimport INFINITY, exp, expf, log
 from libc.stdint cimport int32_t, int64_t, uint8_t, uintptr_t
 
@@ -106,3 +111,6 @@ include "crf.pxi"
 include "scaled_crf.pxi"
 include "prediction.pxi"
 include "training.pxi"
+include "chunks.pxi"
+include "lexemes.pxi"
+include "survey.pxi"

@@ -59,17 +59,20 @@ def contextual_vectors(
     """Any tok2vec layer's rows for the visible tokens, and a callback for their gradient."""
     if not model.layers:
         return None, lambda _: None
+    docs, places = tokens.docs, tokens.visible
+    if has_listener(model):
+        docs, places = tokens.given, tokens.origins()[tokens.visible]
     with _encoder_precision(model.layers[0], mixed=mixed):
-        rows_by_doc, backprop_tok2vec = model.layers[0](tokens.docs, is_train)
+        rows_by_doc, backprop_tok2vec = model.layers[0](docs, is_train)
     xp = model.ops.xp
     rows = xp.concatenate([rows for rows in rows_by_doc if len(rows)])
 
     def backprop(d_visible: Any) -> None:
         gradient = xp.zeros_like(rows)
-        gradient[tokens.visible] = model.ops.asarray(d_visible)
-        backprop_tok2vec(xp.split(gradient, tokens.bounds[1:-1].tolist()))
+        xp.add.at(gradient, model.ops.asarray(places), model.ops.asarray(d_visible))
+        backprop_tok2vec(xp.split(gradient, np.cumsum(list(map(len, docs)))[:-1].tolist()))
 
-    return rows[tokens.visible], backprop
+    return rows[places], backprop
 
 
 def encoders(model: Model) -> list[Model]:

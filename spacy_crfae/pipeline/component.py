@@ -17,8 +17,9 @@ from wasabi import msg
 
 from spacy_crfae.coverage import comparable
 from spacy_crfae.errors import InputError
-from spacy_crfae.features.gazetteer import Gazetteer
+from spacy_crfae.features.gazetteer import Gazetteer, plain_entry
 from spacy_crfae.features.gazetteer_sources import pattern_entry
+from spacy_crfae.features.views import read_tokens
 from spacy_crfae.libraries import require
 from spacy_crfae.messages import say
 from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim, has_listener
@@ -35,6 +36,7 @@ from spacy_crfae.pipeline.score import Scores, score
 from spacy_crfae.pipeline.threads import pipe_on_threads
 from spacy_crfae.pipeline.trained_on import TrainedOn, is_ready_pipeline
 from spacy_crfae.pipeline.upstream import Upstream
+from spacy_crfae.text.retokenizing import cut_tokens
 from spacy_crfae.vectors.shrinking import shrink_table
 from spacy_crfae.vectors.sources import load_vectors
 
@@ -85,7 +87,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.vocab = vocab
         self.model = model
         self.name = name
-        self.cfg: dict[str, Any] = {"labels": [], "temperature": 1.0}
+        self.cfg: dict[str, Any] = {"labels": [], "temperature": 1.0, "reads_markup": True}
         self.scorer = scorer
         self.overwrite = overwrite
         self.threshold = threshold
@@ -130,6 +132,15 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.cfg["temperature"] = float(value)
 
     @property
+    def reads_markup(self) -> bool:
+        """Whether it hides markup and reads one spelling. It is saved with the weights."""
+        return self.cfg["reads_markup"]
+
+    @reads_markup.setter
+    def reads_markup(self, value: bool) -> None:
+        self.cfg["reads_markup"] = bool(value)
+
+    @property
     def is_resizable(self) -> bool:
         return True
 
@@ -160,7 +171,10 @@ class CRFAEEntityRecognizer(TrainablePipe):
             raise InputError(
                 f"`feature` must name a gazetteer that is an input. These are: {list(gazetteers)}."
             )
-        extractor.tables[feature] = gazetteers[feature].with_entries(map(pattern_entry, patterns))
+        entries = map(pattern_entry, patterns)
+        extractor.tables[feature] = gazetteers[feature].with_entries(
+            map(plain_entry, entries) if self.reads_markup else entries
+        )
 
     def initialize(
         self,
@@ -197,6 +211,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         # A corpus with raw text repeats its annotated examples.
         examples = list({id(example): example for example in get_examples()}.values())
         docs = [example.predicted for example in examples]
+        docs = read_tokens(docs, reads_markup=self.reads_markup, refines=True).docs
         entities = [entities_of(self, example.reference) for example in examples]
         found = {span.label_ for some in entities for span in some}
         self.cfg["temperature"] = trained.temperature if trained else 1.0
@@ -239,7 +254,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         docs = list(docs)
-        if (scores := score_docs(self, docs)) is None:
+        if (scores := score_docs(self, docs, refines=True)) is None:
             return [Prediction() for _ in docs]
         return decode(
             scores,
@@ -251,6 +266,9 @@ class CRFAEEntityRecognizer(TrainablePipe):
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Prediction]) -> None:
         docs, labels = list(docs), self.labels
+        for doc, prediction in zip(docs, scores, strict=True):
+            if prediction.cuts:
+                cut_tokens(doc, prediction.cuts)
         entities = [prediction.entities for prediction in scores]
         spans.set_entities(docs, entities, labels, overwrite=self.overwrite)
         if self.nested:
@@ -294,6 +312,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
                 soft_spans_key=self.soft_spans_key,
                 join_sentences=self.join_sentences,
                 vary_case=0.0 if has_listener(self.model) else self.vary_case,
+                reads_markup=self.reads_markup,
             ),
         )
         if prepared is None:
@@ -364,15 +383,24 @@ class CRFAEEntityRecognizer(TrainablePipe):
 
 
 def score_docs(
-    component: CRFAEEntityRecognizer, docs: list[Doc], *, overwrite: bool | None = None
+    component: CRFAEEntityRecognizer,
+    docs: list[Doc],
+    *,
+    overwrite: bool | None = None,
+    refines: bool = False,
 ) -> Scores | None:
-    """Take Docs through the first two stages, or give None if they have no visible token."""
+    """Take Docs through the first two stages, or give None if they have no visible token.
+
+    The scores are for the Docs' own tokens, unless `refines` lets glued ones be cut.
+    """
     prepared = prepare(
         docs,
         get_extractor(component.model),
         component._upstream,
         labels=component.labels,
         overwrite=component.overwrite if overwrite is None else overwrite,
+        reads_markup=component.reads_markup,
+        refines=refines,
         n_chains=_count_chains(component),
     )
     if prepared is None:

@@ -30,6 +30,7 @@ class GoldSettings:
     soft_spans_key: str | None
     join_sentences: float
     vary_case: float
+    reads_markup: bool
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from spacy_crfae.features.kinds import predicted_attrs, read_anything
 from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage
 from spacy_crfae.features.segments import lengths_between
 from spacy_crfae.features.tokens import Tokens
+from spacy_crfae.features.views import read_tokens
 from spacy_crfae.pipeline.constraints import Constraints, from_docs
 from spacy_crfae.pipeline.gold import GoldReader, GoldSettings
 from spacy_crfae.pipeline.tag_sets import trained_values
@@ -37,10 +38,13 @@ def prepare(
     *,
     labels: tuple[str, ...],
     overwrite: bool,
+    reads_markup: bool,
+    refines: bool = False,
     n_chains: int = 1,
 ) -> Prepared | None:
     """The mask keeps the Docs' own entities. Gives None if the Docs have no visible token."""
-    if not len((tokens := Tokens(docs)).visible):
+    tokens = read_tokens(docs, reads_markup=reads_markup, refines=refines)
+    if not len(tokens.visible):
         return None
     outermost = from_docs(tokens, _numbered(labels), overwrite=overwrite)
     inner = Constraints(starts=outermost.starts, outside=outermost.outside)
@@ -58,8 +62,18 @@ def prepare_examples(
     settings: GoldSettings,
 ) -> Prepared | None:
     """The same for training, where the mask allows the tags that agree with the annotation."""
-    docs = vary_case([example.predicted for example in examples], settings.vary_case)
-    if not len((tokens := Tokens(docs)).visible):
+    given = [example.predicted for example in examples]
+    tokens = read_tokens(given, reads_markup=settings.reads_markup, refines=True)
+    examples = [
+        eg if doc is eg.predicted else Example(doc, eg.reference)
+        for doc, eg in zip(tokens.refined, examples, strict=True)
+    ]
+    if settings.vary_case:
+        # A model labels unannotated text for itself, and would do so badly in another case.
+        triples = zip(vary_case(tokens.docs, settings.vary_case), tokens.docs, examples, strict=True)
+        docs = [varied if is_annotated(eg.reference) else doc for varied, doc, eg in triples]
+        tokens = Tokens(docs, tokens.sources)
+    if not len(tokens.visible):
         return None
     constraints = gold.constraints(examples, tokens, _numbered(labels), settings)
     return _assemble(tokens, constraints, extractor, upstream, len(labels), training=True)

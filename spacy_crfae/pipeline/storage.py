@@ -1,7 +1,7 @@
 """The parts of a saved component, as bytes. None of them is a pickle.
 
-cfg      JSON: the format number, the labels in tag order, the temperature, and the checksum of
-         each other part, which ties them together
+cfg      JSON: the format number, the labels in tag order, the temperature, whether markup is
+         read, and the checksum of each other part, which ties them together
 tables   MessagePack: feature values, gazetteers, and the host vectors' fingerprint
 model    Thinc's MessagePack: sizes and named arrays
 vectors  NumPy .npz: the component's own table, or empty
@@ -138,7 +138,9 @@ def _parse_cfg(data: bytes) -> tuple[dict[str, Any], dict[str, str]]:
             if all(isinstance(label, str) for label in labels) and 0 < value < math.inf:
                 checked = _PARTS[1:] if saved["format"] > 1 else ()
                 checksums = {part: saved["checksums"][part] for part in checked}
-                return {"labels": labels, "temperature": float(value)}, checksums
+                # Pipelines from before this setting read every token as it is written.
+                reading = {"reads_markup": saved.get("reads_markup") is True}
+                return {"labels": labels, "temperature": float(value), **reading}, checksums
     raise ValueError("expected a format number, a list of labels and a temperature above 0")
 
 

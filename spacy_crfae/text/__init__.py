@@ -1,0 +1,1 @@
+"""Text as it really comes: its markup, its spellings, and its tokens."""

@@ -1,0 +1,94 @@
+"""The edges of fields: in tables, in delimited records, and in the `key=value` pairs of logs."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate, groupby
+
+from spacy_crfae.text.markup.marks import Kind, Mark
+
+_BAR = re.compile(r"\|")
+_ASSIGNMENT = re.compile(r"""=(?<=[^\W\d]=)(?:(?P<quoted>"[^"\n]*"|'[^'\n]*')|(?=[\w(\[{<]))""")
+_KEY = re.compile(r"[\w.-]*")
+_LONGEST_KEY = 64
+# A comma that prose would follow with a space, unless it is in a number.
+_TIGHT = {mark: re.compile(rf"{mark}(?:[^\s\d\u201d\u2019]|(?<!\d{mark})\d)") for mark in ",;"}
+_QUOTED = r'"[^"]*(?:""[^"]*)*"'
+_FIELD = {mark: re.compile(rf'{_QUOTED}(?=[{mark}\r\n]|\Z)|[^{mark}\r\n]*') for mark in ",;"}
+_LINE = re.compile(r"[^\r\n]*[\r\n]*")
+_THOUSANDS = re.compile(r",(?<=\d,)(?<!\d{4},)\d{3}(?!\d)")
+_TABS = re.compile(r"\t+")
+_SENTENCE_ENDS = tuple(".!?\"'\u201d\u2019")
+
+
+def find(text: str) -> Iterator[Mark]:
+    if "|" in text:
+        yield from (Mark(*bar.span(), Kind.EDGE) for bar in _BAR.finditer(text))
+    if "=" in text:
+        yield from _pairs(text)
+    if "\t" in text:
+        yield from _tabs(text)
+    for separator, tight in _TIGHT.items():
+        if separator in text and tight.search(text):
+            yield from _records(text, separator)
+
+
+def _pairs(text: str) -> Iterator[Mark]:
+    for pair in _ASSIGNMENT.finditer(text):
+        sign, end = pair.span()
+        backwards = text[max(sign - _LONGEST_KEY, 0) : sign][::-1]
+        start = sign - _match(_KEY, backwards, 0).end()
+        yield Mark(start, start, Kind.EDGE)
+        yield Mark(sign, sign + 1 + bool(pair["quoted"]), Kind.EDGE)
+        if pair["quoted"]:
+            yield Mark(end - 1, end, Kind.EDGE)
+
+
+def _tabs(text: str) -> Iterator[Mark]:
+    """Tabs part cells where a block's lines all have as many, and are not one stray sentence."""
+    offset = 0
+    for _, group in groupby(text.splitlines(keepends=True), str.isspace):
+        lines = list(group)
+        block = "".join(lines)
+        is_sentence = len(lines) == 1 and block.rstrip().endswith(_SENTENCE_ENDS)
+        is_regular = len({line.count("\t") for line in lines}) == 1 and "\t" in lines[0].strip()
+        if is_regular and not is_sentence:
+            cell_ends = (tabs.end() for tabs in _TABS.finditer(block))
+            for end in (*accumulate(map(len, lines)), *cell_ends):
+                yield Mark(offset + end, offset + end, Kind.EDGE)
+        offset += len(block)
+
+
+def _records(text: str, separator: str) -> Iterator[Mark]:
+    place = 0
+    while place < len(text):
+        line = _match(_LINE, text, place)
+        marks = _record(text, place, separator) if separator in line[0] else []
+        yield from marks
+        place = _match(_LINE, text, marks[-1].end).end() if marks else line.end()
+
+
+def _record(text: str, start: int, separator: str) -> list[Mark]:
+    """The marks of the record that starts here, or none if this line reads as prose."""
+    marks, evidence, place = [Mark(start, start, Kind.EDGE)], 0, start
+    while True:
+        first, place = (field := _match(_FIELD[separator], text, place)).span()
+        if is_quoted := len(field[0]) > 1 and field[0][0] == field[0][-1] == '"':
+            marks += Mark(first, first + 1, Kind.EDGE), Mark(place - 1, place, Kind.EDGE)
+            doubled = re.finditer('""', text[first + 1 : place - 1])
+            marks += (Mark(first + 1 + q.start(), first + q.end(), Kind.INLINE) for q in doubled)
+        evidence += is_quoted
+        if not text.startswith(separator, place):
+            return [*marks, Mark(place, place, Kind.EDGE)] if evidence > 1 else []
+        if text.startswith(" ", place + 1):
+            return []
+        is_in_number = separator == "," and _THOUSANDS.match(text, place)
+        evidence += bool(_TIGHT[separator].match(text, place))
+        if not is_in_number:
+            marks.append(Mark(place, place + 1, Kind.EDGE))
+        place += 1
+
+
+def _match(pattern: re.Pattern, text: str, place: int) -> re.Match:
+    match = pattern.match(text, place)
+    assert match, "these patterns may match nothing"
+    return match
