@@ -1,15 +1,14 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
 """All compiled code. The numeric kernels release the GIL, and `kernels.h` holds the vectorised ones."""
 
-import operator
-
 import numpy as np
 
 from spacy_crfae.kernels import plain_text
 
+cimport cython
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.math cimport INFINITY, exp, expf, log
-from libc.stdint cimport int32_t, int64_t, uint8_t, uintptr_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t, uintptr_t
 
 
 cdef extern from "kernels.h" nogil:
@@ -82,6 +81,8 @@ cdef extern from "kernels.h" nogil:
 
 cdef int best = best_instruction_set()
 
+cdef Py_ssize_t MOST_CHUNKS = plain_text.MOST_CHUNKS
+
 PANEL_WIDTH = PANEL
 HAS_AVX512 = best == 2
 IS_AMD = bool(is_amd())
@@ -111,6 +112,6 @@ include "crf.pxi"
 include "scaled_crf.pxi"
 include "prediction.pxi"
 include "training.pxi"
-include "chunks.pxi"
 include "lexemes.pxi"
+include "chunks.pxi"
 include "survey.pxi"

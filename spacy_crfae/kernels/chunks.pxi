@@ -8,10 +8,9 @@
 cdef enum:
     LONGEST_OUTLINED = 40
     MOST_ATOMS = 12
-    SHORTEST_WORD = 3  # the rules look at up to two letters before a mark
+    SHORTEST_WORD = 2  # the rules name single letters in classes, such as [CFK]
     FIRST_STAND_IN = 0xE000  # characters for private use, which no outlined chunk has
 
-cdef Py_ssize_t MOST_CHUNKS = plain_text.MOST_CHUNKS
 cdef Py_ssize_t LONGEST_REMEMBERED = plain_text.LONGEST_REMEMBERED
 
 cdef struct Atoms:
@@ -34,21 +33,25 @@ cdef inline int kind_of(Py_UCS4 character):
 
 
 cdef class Chunks:
-    cdef object split, intern
+    cdef object split, vocab
+    cdef Lexemes lexemes
     cdef frozenset specials, literals
     cdef dict known, cuts_by_outline
 
-    def __init__(self, split, intern, frozenset specials, frozenset literals):
-        self.split, self.intern, self.specials, self.literals = split, intern, specials, literals
+    def __init__(self, split, vocab, *, frozenset specials, frozenset literals, plan_lexemes):
+        self.split, self.vocab, self.specials, self.literals = split, vocab, specials, literals
+        self.lexemes = Lexemes(vocab, plan_lexemes)
         self.known, self.cuts_by_outline = {}, {}
 
-    def gather(self, list sections, frozenset phrases, bint remember):
+    def gather(self, list sections, frozenset phrases):
+        cdef bint remember = not self.vocab.in_memory_zone
         cdef list words = [], spaces = [], norms = []
         cdef dict known = self.known, learnt = known if remember else {}
         cdef str section, chunk
         cdef tuple entry
         cdef Py_ssize_t start, end, length
         cdef bint is_space, is_phrase, takes_space = False
+        self.lexemes.begin(remember)
         for section in sections:
             start, length = 0, len(section)
             is_phrase = len(phrases) and section in phrases
@@ -90,7 +93,7 @@ cdef class Chunks:
         outline = self.outline(chunk, &atoms)
         if (cuts := self.cuts_by_outline.get(outline)) is not None:
             if len(<tuple>cuts) == 1:
-                return self.intern(chunk)
+                return self.lexemes.add(chunk)
             for last in <tuple>cuts:
                 ids.append(self.id_of(chunk[atoms.bounds[first] : atoms.bounds[last]]))
                 first = last
@@ -99,12 +102,12 @@ cdef class Chunks:
         if outline is not None:
             self.note_cuts(outline, pieces, &atoms)
         for text, norm in pieces:
-            ids.append(self.intern(text) if norm is None else (self.intern(text), norm))
-        return tuple(ids)
+            ids.append(self.id_of(text) if norm is None else (self.id_of(text), norm))
+        return ids[0] if len(ids) == 1 and type(ids[0]) is int else tuple(ids)
 
     cdef id_of(self, str word):
         found = self.known.get(word)
-        return found if type(found) is int else self.intern(word)
+        return found if type(found) is int else self.lexemes.add(word)
 
     cdef note_cuts(self, str outline, pieces, Atoms* atoms):
         cdef Py_ssize_t atom = 0, end = 0
@@ -143,6 +146,7 @@ cdef class Chunks:
                 case = 0
                 for i in range(start + 2, end - 2):
                     case |= chunk[i] < u"a"
+                case = 2 * case + (end - start > 2)
                 for i in (start, start + 1, end - 2, end - 1):
                     case = 2 * case + (chunk[i] < u"a")
                 outline[size] = FIRST_STAND_IN + case

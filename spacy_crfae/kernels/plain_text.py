@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -24,22 +25,24 @@ _SIGN = re.compile(
 class Chunks:
     """Remembers the tokens of each chunk of text.
 
-    `split` gives a chunk's tokens, each with its norm or None, and `intern` a string's id. The
-    compiled class asks `split` less often, unless `literals` is None: see `chunks.pxi`.
+    `split` gives a chunk's tokens, each with its norm or None. The keyword arguments are for the
+    compiled class's short cuts, which `chunks.pxi` and `lexemes.pxi` explain.
     """
 
     def __init__(
         self,
         split: Callable[[str], Sequence[tuple[str, str | None]]],
-        intern: Callable[[str], int],
+        vocab: Any,
+        *,
         specials: frozenset[str],
         literals: frozenset[str] | None,
+        plan_lexemes: Callable,
     ) -> None:
-        self._split, self._intern = split, intern
+        self._split, self._vocab = split, vocab
         self._known: dict[str, list[tuple[int, str | None]]] = {}
 
     def gather(
-        self, sections: list[str], phrases: frozenset[str], remember: bool
+        self, sections: list[str], phrases: frozenset[str]
     ) -> tuple[list[int], list[bool], list[tuple[int, str]]]:
         """Each token's id, whether a space follows it, and the special norms with their places.
 
@@ -48,7 +51,8 @@ class Chunks:
         words: list[int] = []
         spaces: list[bool] = []
         norms = []
-        learnt, takes_space = self._known if remember else {}, False
+        # What is made in a memory zone is freed at its end, so it must not be remembered.
+        learnt, takes_space = {} if self._vocab.in_memory_zone else self._known, False
         for section in sections:
             for chunk in [section] if section in phrases else _CHUNK.findall(section):
                 if takes_space and chunk[0] == " ":
@@ -65,7 +69,7 @@ class Chunks:
         return words, spaces, norms
 
     def _learn(self, chunk: str, learnt: dict) -> list[tuple[int, str | None]]:
-        tokens = [(self._intern(text), norm) for text, norm in self._split(chunk)]
+        tokens = [(self._vocab.strings.add(text), norm) for text, norm in self._split(chunk)]
         if len(learnt) >= MOST_CHUNKS:
             learnt.clear()
         if len(chunk) <= LONGEST_REMEMBERED:

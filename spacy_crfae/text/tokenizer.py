@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_crfae import kernels
-from spacy_crfae.text.lexemes import quicken_getters
+from spacy_crfae.text.lexemes import plan_lexemes
 from spacy_crfae.text.markup import Kind, cuts_at, find_markup
 from spacy_crfae.text.separators import separate
 from spacy_crfae.text.spelling import INVISIBLE, plain_spelling, respell
@@ -57,10 +57,7 @@ class Tokenizer(tokenizer.Tokenizer):
     def __call__(self, text: str) -> Doc:
         if len(text) >= _MAX_LENGTH:
             raise ValueError(f"A text must have under {_MAX_LENGTH:,} characters.")
-        # What is made in a memory zone is freed at its end, so it must not be remembered.
-        words, spaces, norms = self._chunks.gather(
-            self._sections(text), self._phrases, not self.vocab.in_memory_zone
-        )
+        words, spaces, norms = self._chunks.gather(self._sections(text), self._phrases)
         doc = Doc(self.vocab, words, spaces)
         for place, norm in norms:
             doc[place].norm_ = norm
@@ -114,9 +111,13 @@ class Tokenizer(tokenizer.Tokenizer):
 
     @cached_property
     def _chunks(self) -> Any:
-        quicken_getters(self.vocab)
-        specials = frozenset(self.rules)
-        return kernels.fastest().Chunks(self.split, self.vocab.strings.add, specials, self._literals)
+        return kernels.fastest().Chunks(
+            self.split,
+            self.vocab,
+            specials=frozenset(self.rules),
+            literals=self._literals,
+            plan_lexemes=plan_lexemes,
+        )
 
     @cached_property
     def _phrases(self) -> frozenset[str]:
@@ -139,7 +140,7 @@ class Tokenizer(tokenizer.Tokenizer):
         patterns = list(map(_pattern, own))
         if self.token_match or token_match or patterns != list(map(_pattern, [*usual, url_match])):
             return None
-        named = re.findall("[a-z]{3,}", " ".join(map(str, patterns)).lower())
+        named = re.findall("[a-z]{2,}", " ".join(map(str, patterns)).lower())
         return frozenset([*named, "www", "mailto"])
 
     def _sections(self, text: str) -> list[str]:
