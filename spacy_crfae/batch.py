@@ -54,11 +54,11 @@ class Batch:
             yield self._part(self.lengths[first:last], tokens, groups)
 
     def _part(self, lengths: np.ndarray, tokens: slice | np.ndarray, groups: np.ndarray) -> "Batch":
-        examples, word_numbers = group(self.word_numbers[tokens])
+        used, word_numbers = renumber(self.word_numbers[tokens], len(self.words.keys))
         return Batch(
             lengths=lengths,
             chunk_starts=self.chunk_starts[:1],
-            words=self.words.select(self.word_numbers[tokens][examples]),
+            words=self.words.select(used),
             word_numbers=word_numbers,
             features={name: values[tokens] for name, values in self.features.items()},
             pool_groups=groups,
@@ -89,6 +89,18 @@ def group(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     numbers = np.empty_like(order)
     numbers[order] = is_new.cumsum() - 1
     return order[is_new], numbers
+
+
+def renumber(numbers: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct numbers, all below `limit`, in order, and each number's place among them."""
+    if limit > 8 * len(numbers):  # so that the time does not depend on `limit`
+        examples, places = group(numbers)
+        return numbers[examples], places
+    is_used = np.zeros(limit, dtype=bool)
+    is_used[numbers] = True
+    used, places = is_used.nonzero()[0], np.empty(limit, dtype=np.int64)
+    places[used] = np.arange(len(used))
+    return used, places[numbers]
 
 
 def first_indices(lengths: np.ndarray) -> np.ndarray:

@@ -1,9 +1,9 @@
 """The visible tokens of some Docs, laid out as the sequences of a batch."""
 
 import numpy as np
-from spacy.attrs import IS_LOWER, IS_UPPER, LOWER, ORTH
+from spacy.attrs import LOWER, ORTH
 
-from spacy_crfae.batch import Batch, Words, group, offsets_within
+from spacy_crfae.batch import Batch, Words, group, offsets_within, renumber
 from spacy_crfae.features.segments import lengths_between, plan_windows, reading_order
 from spacy_crfae.features.tokens import Tokens
 
@@ -15,15 +15,16 @@ def distinct_words(tokens: Tokens, starts: np.ndarray, *, recase: bool) -> tuple
 
     With `recase`, a word of a headline in capitals is spelt as it is elsewhere in its Doc.
     """
-    spellings, lowers, is_upper = map(tokens.visible_column, (ORTH, LOWER, IS_UPPER))
+    numbers = tokens.word_numbers[tokens.visible]
     if recase:
-        in_headline = (is_upper > 0) & ~_has_neighbour(tokens.visible_column(IS_LOWER) > 0, starts)
+        is_upper = tokens.is_upper[numbers]
+        in_headline = is_upper & ~_has_neighbour(tokens.is_lower[numbers], starts)
         if in_headline.any():
-            groups = group(_keys(lowers, tokens.owners(tokens.visible)))[1]
-            spellings = spellings[_recasing_sources(groups, in_headline, is_upper == 0)]
-    examples, numbers = group(spellings)
-    strings = tokens.strings(spellings[examples], tokens.visible[examples])
-    return Words(np.array(strings, dtype=object), spellings[examples], lowers[examples]), numbers
+            groups = group(_keys(tokens.visible_column(LOWER), tokens.owners(tokens.visible)))[1]
+            numbers = numbers[_recasing_sources(groups, in_headline, ~is_upper)]
+    used, numbers = renumber(numbers, len(tokens.words))
+    spellings, examples = np.array(tokens.words, dtype=object)[used], tokens.examples[used]
+    return Words(spellings, tokens[ORTH][examples], tokens[LOWER][examples]), numbers
 
 
 def lay_out(

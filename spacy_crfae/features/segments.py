@@ -8,7 +8,7 @@ before decoding, so that no cut splits an entity. Only visible tokens are in eit
 from dataclasses import dataclass
 
 import numpy as np
-from spacy.attrs import ORTH, SENT_START
+from spacy.attrs import SENT_START
 from spacy.tokens import Doc
 
 from spacy_crfae.batch import changes, first_indices, offsets_within
@@ -72,11 +72,11 @@ def gaps_before(tokens: Tokens) -> np.ndarray:
         (np.diff(tokens.visible) > 1) & (np.diff(tokens.owners(tokens.visible)) == 0)
     )
     firsts, ends = tokens.visible[gaps] + 1, tokens.visible[gaps + 1]
-    ids, examples, numbers = np.unique(tokens[ORTH][firsts], return_index=True, return_inverse=True)
-    kinds[gaps + 1] = np.array(list(map(_gap_kind, tokens.strings(ids, firsts[examples]))))[numbers]
+    distinct, numbers = np.unique(tokens.word_numbers[firsts], return_inverse=True)
+    kinds[gaps + 1] = np.array([_gap_kind(tokens.words[i]) for i in distinct.tolist()])[numbers]
     for gap in np.flatnonzero(ends - firsts > 1):  # several invisible tokens in a row
-        places = np.arange(firsts[gap], ends[gap])
-        kinds[gaps[gap] + 1] = _gap_kind("".join(tokens.strings(tokens[ORTH][places], places)))
+        between = tokens.word_numbers[firsts[gap] : ends[gap]].tolist()
+        kinds[gaps[gap] + 1] = _gap_kind("".join([tokens.words[i] for i in between]))
     return kinds
 
 

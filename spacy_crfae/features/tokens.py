@@ -6,28 +6,19 @@ from typing import Any
 
 import numpy as np
 from spacy import attrs
-from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
+from spacy_crfae import kernels
+from spacy_crfae.batch import group
+
 # A call of `Doc.to_array` costs more than a short Doc's further columns, so these come together.
-_USUAL = [
-    attrs.ORTH,
-    attrs.SPACY,
-    attrs.LOWER,
-    attrs.PREFIX,
-    attrs.IS_SPACE,
-    attrs.IS_UPPER,
-    attrs.IS_LOWER,
-    attrs.SENT_START,
-    attrs.ENT_IOB,
-]
+_USUAL = [attrs.ORTH, attrs.SPACY, attrs.LOWER, attrs.SENT_START, attrs.ENT_IOB]
 # Zero-width spaces and joiners, the soft hyphen, marks of direction and variation selectors.
 _ZERO_WIDTH = "\u00ad\u034f\u061c\u180e\ufeff" + "".join(
     chr(point)
     for first, last in [(0x200B, 0x200F), (0x202A, 0x202E), (0x2060, 0x206F), (0xFE00, 0xFE0F)]
     for point in range(first, last + 1)
 )
-_ZERO_WIDTH_IDS = np.array(sorted(map(get_string_id, _ZERO_WIDTH)), dtype=np.uint64)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +42,9 @@ class Tokens:
         self.given, self.refined = (sources.given, sources.refined) if sources else (docs, docs)
         self.bounds = np.array([0, *map(len, docs)]).cumsum()  # [docs + 1]
         self._columns = dict(zip(_USUAL, read_columns(docs, _USUAL).T, strict=True))
+        self.examples, self.word_numbers = group(self[attrs.ORTH])  # [words], [all tokens]
+        self.words = self._strings(self.examples)  # the distinct ones
+        self.is_odd, self.is_lower, self.is_upper = kernels.fastest().describe_words(self.words)
         self.visible = self._find_visible()  # their places
         self.visible_bounds = self.visible.searchsorted(self.bounds)  # [docs + 1]
 
@@ -67,14 +61,6 @@ class Tokens:
         """The number of each token's Doc."""
         return self.bounds.searchsorted(places, side="right") - 1
 
-    def strings(self, ids: np.ndarray, places: np.ndarray) -> list[str]:
-        """Each id's string, from the vocabulary of the Doc at that place."""
-        vocab = self.docs[0].vocab
-        if all(doc.vocab is vocab for doc in self.docs):
-            return list(map(vocab.strings.__getitem__, ids.tolist()))
-        pairs = zip(self.owners(places).tolist(), ids.tolist(), strict=True)
-        return [self.docs[owner].vocab.strings[key] for owner, key in pairs]
-
     def visible_by_doc(self) -> list[np.ndarray]:
         """Each Doc's visible tokens, counted within it."""
         within = self.visible - self.bounds[self.owners(self.visible)]
@@ -89,13 +75,17 @@ class Tokens:
             first += len(given)
         return np.concatenate(parts)
 
+    def _strings(self, places: np.ndarray) -> list[str]:
+        """The Docs need not share a vocabulary."""
+        ids, stores = self[attrs.ORTH][places].tolist(), [doc.vocab.strings for doc in self.docs]
+        return [stores[i][key] for i, key in zip(self.owners(places).tolist(), ids, strict=True)]
+
     def _find_visible(self) -> np.ndarray:
-        is_visible, initials = self[attrs.IS_SPACE] == 0, self[attrs.PREFIX]
-        nearest = _ZERO_WIDTH_IDS.take(_ZERO_WIDTH_IDS.searchsorted(initials), mode="clip")
-        if len(suspects := (nearest == initials).nonzero()[0]):
-            texts = self.strings(self[attrs.ORTH][suspects], suspects)
-            is_visible[suspects] = [bool(text.strip(_ZERO_WIDTH)) for text in texts]
-        return is_visible.nonzero()[0]
+        is_visible = ~self.is_odd
+        for number in self.is_odd.nonzero()[0].tolist():
+            word = self.words[number]
+            is_visible[number] = not word.isspace() and bool(word.strip(_ZERO_WIDTH))
+        return is_visible[self.word_numbers].nonzero()[0]
 
 
 def read_columns(docs: list[Doc], attr_ids: list[Any]) -> np.ndarray:

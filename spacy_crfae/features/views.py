@@ -13,7 +13,7 @@ from spacy.attrs import IDX, IS_SPACE, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc
 
 from spacy_crfae import kernels
-from spacy_crfae.batch import changes, group
+from spacy_crfae.batch import changes
 from spacy_crfae.features.tokens import Sources, Tokens
 from spacy_crfae.text.markup import Kind, Mark, find_markup
 from spacy_crfae.text.refining import is_glued, refine_at
@@ -54,12 +54,11 @@ class _Findings:
 
 def _survey(tokens: Tokens) -> dict[int, _Findings]:
     """What there is to do, for each Doc that may not be its own view."""
-    examples, numbers = group(tokens[ORTH])
-    words = tokens.strings(tokens[ORTH][examples], examples)
+    words, numbers = tokens.words, tokens.word_numbers
     texts = kernels.fastest().join_words(words, numbers, tokens[SPACY] > 0, tokens.bounds)
     found = [_Findings(text, find_markup(text)) for text in texts]
     lang, odd = tokens.docs[0].vocab.lang, {}
-    for number in kernels.fastest().find_odd_words(words):
+    for number in tokens.is_odd.nonzero()[0].tolist():
         plain, glued = plain_spelling(words[number]), is_glued(words[number], lang)
         if glued or plain != words[number]:
             odd[number] = plain, glued

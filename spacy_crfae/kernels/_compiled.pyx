@@ -1,14 +1,18 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
 """All compiled code. The numeric kernels release the GIL, and `kernels.h` holds the vectorised ones."""
 
+import os
+
 import numpy as np
 
 from spacy_crfae.kernels import plain_text
 
 cimport cython
+from cpython.object cimport PyObject
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.math cimport INFINITY, exp, expf, log
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t, uintptr_t
+from libc.stdlib cimport calloc, free
 
 
 cdef extern from "kernels.h" nogil:
@@ -113,5 +117,6 @@ include "scaled_crf.pxi"
 include "prediction.pxi"
 include "training.pxi"
 include "lexemes.pxi"
+include "store.pxi"
 include "chunks.pxi"
 include "survey.pxi"

@@ -11,8 +11,6 @@ cdef enum:
     SHORTEST_WORD = 2  # the rules name single letters in classes, such as [CFK]
     FIRST_STAND_IN = 0xE000  # characters for private use, which no outlined chunk has
 
-cdef Py_ssize_t LONGEST_REMEMBERED = plain_text.LONGEST_REMEMBERED
-
 cdef struct Atoms:
     Py_ssize_t count
     Py_ssize_t bounds[MOST_ATOMS + 1]
@@ -32,25 +30,27 @@ cdef inline int kind_of(Py_UCS4 character):
     return 0 if character in u"\u00a3\u20ac\u00ab" else -1
 
 
+@cython.final
 cdef class Chunks:
     cdef object split, vocab
     cdef Lexemes lexemes
     cdef frozenset specials, literals
-    cdef dict known, cuts_by_outline
+    cdef dict cuts_by_outline
+    cdef Store known
 
     def __init__(self, split, vocab, *, frozenset specials, frozenset literals, plan_lexemes):
         self.split, self.vocab, self.specials, self.literals = split, vocab, specials, literals
         self.lexemes = Lexemes(vocab, plan_lexemes)
-        self.known, self.cuts_by_outline = {}, {}
+        self.known, self.cuts_by_outline = Store(), {}
 
     def gather(self, list sections, frozenset phrases):
         cdef bint remember = not self.vocab.in_memory_zone
+        cdef Store learnt = self.known if remember else Store()
         cdef list words = [], spaces = [], norms = []
-        cdef dict known = self.known, learnt = known if remember else {}
-        cdef str section, chunk
-        cdef tuple entry
+        cdef str section
         cdef Py_ssize_t start, end, length
         cdef bint is_space, is_phrase, takes_space = False
+        cdef uint64_t key
         self.lexemes.begin(remember)
         for section in sections:
             start, length = 0, len(section)
@@ -63,17 +63,13 @@ cdef class Chunks:
                 is_space, end = section[start].isspace(), length if is_phrase else start + 1
                 while end < length and section[end].isspace() == is_space:
                     end += 1
-                chunk = section[start:end]
-                found = known.get(chunk)
-                if found is None and (remember or (found := learnt.get(chunk)) is None):
-                    found = self.learn(chunk)
-                    if len(learnt) >= MOST_CHUNKS:
-                        learnt.clear()
-                    if end - start <= LONGEST_REMEMBERED:
-                        learnt[chunk] = found
+                key = key_of(section, start, end)
+                found = self.known.get(key)
+                if found is None and (remember or (found := learnt.get(key)) is None):
+                    found = self.learn(section[start:end], learnt)
+                    learnt.put(key, found)
                 if type(found) is tuple:
-                    entry = <tuple>found
-                    for word in entry:
+                    for word in <tuple>found:
                         if type(word) is tuple:
                             norms.append((len(words), (<tuple>word)[1]))
                             word = (<tuple>word)[0]
@@ -85,7 +81,7 @@ cdef class Chunks:
                 start, takes_space = end, not is_space
         return words, spaces, norms
 
-    cdef learn(self, str chunk):
+    cdef learn(self, str chunk, Store learnt):
         """One token's id, or a tuple with an id, or an id and a norm, for each token."""
         cdef Atoms atoms
         cdef Py_ssize_t first = 0, last
@@ -93,21 +89,24 @@ cdef class Chunks:
         outline = self.outline(chunk, &atoms)
         if (cuts := self.cuts_by_outline.get(outline)) is not None:
             if len(<tuple>cuts) == 1:
-                return self.lexemes.add(chunk)
+                return self.id_of(chunk, learnt)
             for last in <tuple>cuts:
-                ids.append(self.id_of(chunk[atoms.bounds[first] : atoms.bounds[last]]))
+                ids.append(self.id_of(chunk[atoms.bounds[first] : atoms.bounds[last]], learnt))
                 first = last
             return tuple(ids)
         pieces = self.split(chunk)
         if outline is not None:
             self.note_cuts(outline, pieces, &atoms)
         for text, norm in pieces:
-            ids.append(self.id_of(text) if norm is None else (self.id_of(text), norm))
+            orth = self.id_of(text, learnt)
+            ids.append(orth if norm is None else (orth, norm))
         return ids[0] if len(ids) == 1 and type(ids[0]) is int else tuple(ids)
 
-    cdef id_of(self, str word):
-        found = self.known.get(word)
-        return found if type(found) is int else self.lexemes.add(word)
+    cdef id_of(self, str word, Store learnt):
+        cdef uint64_t key = ~key_of(word, 0, len(word))  # as a token, and not as a chunk
+        if (found := learnt.get(key)) is None:
+            learnt.put(key, found := self.lexemes.add(word))
+        return found
 
     cdef note_cuts(self, str outline, pieces, Atoms* atoms):
         cdef Py_ssize_t atom = 0, end = 0

@@ -1,4 +1,4 @@
-# New lexemes for words of ASCII letters, with the attributes that spaCy's getters would give them.
+# New lexemes for words and numbers, with the attributes that spaCy's getters would give them.
 # The twin is spaCy itself, which makes a lexeme for any string that a Doc is given.
 
 cdef extern from "Python.h":
@@ -6,12 +6,11 @@ cdef extern from "Python.h":
     int PyGC_Enable()
 
 cdef enum StandIn:
-    CALL, CONSTANT, LOWER, FIRST, LAST_THREE, SHAPE, IS_LOWER, IS_TITLE, IS_UPPER
-    LOWER_IS_IN, LOOKUP_OR_LOWER
+    CALL, CONSTANT, LOWER, FIRST, LAST_THREE, SHAPE, LIKE_ADDRESS, LIKE_NUMBER, LOWER_IS_IN
+    LOOKUP_OR_LOWER
 
 STAND_INS = (
-    "CALL CONSTANT LOWER FIRST LAST_THREE SHAPE IS_LOWER IS_TITLE IS_UPPER LOWER_IS_IN "
-    "LOOKUP_OR_LOWER"
+    "CALL CONSTANT LOWER FIRST LAST_THREE SHAPE LIKE_ADDRESS LIKE_NUMBER LOWER_IS_IN LOOKUP_OR_LOWER"
 ).split()
 
 
@@ -62,7 +61,7 @@ cdef class Lexemes:
         cdef list steps = self.steps, values = []
         cdef dict norm_getter = {}
         orth = self.add_string(word)
-        if steps is None or not is_ascii_word(word) or orth in self.vocab:
+        if steps is None or not is_word(word) or orth in self.vocab:
             return orth
         cdef str lower = word.lower()
         for step in steps:
@@ -106,12 +105,13 @@ cdef class Lexemes:
                 PyGC_Enable()
 
 
-cdef inline bint is_ascii_word(str word):
+cdef inline bint is_word(str text):
+    """Whether it has a letter or a digit, and is not so long that its shape is "LONG"."""
     cdef Py_UCS4 character
-    for character in word:
-        if not (u"a" <= character <= u"z" or u"A" <= character <= u"Z"):
-            return False
-    return 0 < len(word) < 100
+    for character in text:
+        if character.isalnum():
+            return len(text) < 100
+    return False
 
 
 cdef value_of(Step step, str word, str lower):
@@ -125,12 +125,10 @@ cdef value_of(Step step, str word, str lower):
         return word[max(len(word) - 3, 0) :]
     if step.stand_in == SHAPE:
         return shape_of(word)
-    if step.stand_in == IS_LOWER:
-        return word == lower
-    if step.stand_in == IS_TITLE:
-        return word[0] < u"a" and word.istitle()
-    if step.stand_in == IS_UPPER:
-        return word[0] < u"a" and word.isupper()
+    if step.stand_in == LIKE_ADDRESS:
+        return (u"." in word or u":" in word) and step.given(word)
+    if step.stand_in == LIKE_NUMBER:
+        return lower in step.given[0] if word.isalpha() else step.given[1](word)
     if step.stand_in == LOWER_IS_IN:
         return lower in step.given
     if step.stand_in == LOOKUP_OR_LOWER:
@@ -142,14 +140,16 @@ cdef value_of(Step step, str word, str lower):
 
 
 cdef str shape_of(str word):
-    cdef char shape[100]
-    cdef char mark, last = 0
-    cdef Py_UCS4 character
-    cdef Py_ssize_t length = 0, repeats = 0
-    for character in word:
-        mark = b"X" if character < u"a" else b"x"
+    cdef Py_UCS4 shape[100]
+    cdef Py_UCS4 mark, last = 0
+    cdef Py_ssize_t length = 0, repeats = -1
+    for mark in word:
+        if mark.isalpha():
+            mark = u"X" if mark.isupper() else u"x"
+        elif mark.isdigit():
+            mark = u"d"
         repeats, last = repeats + 1 if mark == last else 0, mark
         if repeats < 4:
             shape[length] = mark
             length += 1
-    return shape[:length].decode("ascii")
+    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, shape, length)

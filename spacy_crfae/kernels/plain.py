@@ -4,9 +4,9 @@ import numpy as np
 
 from spacy_crfae.batch import tokens_by_step
 from spacy_crfae.kernels.plain_crf import backward, forward, viterbi
-from spacy_crfae.kernels.plain_text import Chunks, find_odd_words, has_signs, join_words
+from spacy_crfae.kernels.plain_text import Chunks, describe_words, has_signs, join_words
 
-__all__ = ["Chunks", "backward", "find_odd_words", "forward", "has_signs", "join_words", "viterbi"]
+__all__ = ["Chunks", "backward", "describe_words", "forward", "has_signs", "join_words", "viterbi"]
 
 # NumPy wants no strips, so a matrix is packed as a single one of its own width.
 PANEL_WIDTH = None

@@ -85,9 +85,13 @@ def join_words(
     return ["".join(tokens[first:last]) for first, last in pairwise(bounds.tolist())]
 
 
-def find_odd_words(words: list[str]) -> list[int]:
-    """The places of the words with more than ASCII letters, digits, hyphens and stops."""
-    return [place for place, word in enumerate(words) if _ODD.search(word)]
+def describe_words(words: list[str]) -> np.ndarray:
+    """Boolean [3, words]: whether each is odd, in lower case, and in capitals.
+
+    An odd word has more than ASCII letters, digits, hyphens and stops.
+    """
+    tests = _ODD.search, str.islower, str.isupper
+    return np.array([[bool(test(word)) for word in words] for test in tests], dtype=bool)
 
 
 def has_signs(text: str) -> bool:

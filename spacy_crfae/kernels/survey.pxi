@@ -24,17 +24,23 @@ def join_words(list words, const int64_t[::1] numbers, spaces, const int64_t[::1
     return texts
 
 
-def find_odd_words(list words):
+def describe_words(list words):
     cdef Py_ssize_t place
     cdef Py_UCS4 character
     cdef str word
-    places = []
+    cdef bint is_odd, has_lower, has_upper
+    result = np.zeros((3, len(words)), np.uint8)
+    cdef uint8_t[:, ::1] flags = result
     for place, word in enumerate(words):
+        is_odd = has_lower = has_upper = False
         for character in word:
-            if kind_of(character) < 1 and character not in u"-.":
-                places.append(place)
-                break
-    return places
+            is_odd |= kind_of(character) < 1 and character not in u"-."
+            has_lower |= u"a" <= character <= u"z"
+            has_upper |= u"A" <= character <= u"Z"
+        flags[0, place] = is_odd
+        flags[1, place] = word.islower() if is_odd else has_lower and not has_upper
+        flags[2, place] = word.isupper() if is_odd else has_upper and not has_lower
+    return result.view(bool)
 
 
 def has_signs(str text):

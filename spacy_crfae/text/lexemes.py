@@ -15,31 +15,30 @@ from spacy.vocab import Vocab
 
 _SETTERS = {LANG: "lang", LOWER: "lower", PREFIX: "prefix", SHAPE: "shape", SUFFIX: "suffix"}
 _N_FLAGS = 64
-# What each gives for a word of ASCII letters, by the names in `lexemes.pxi`.
+# What each gives for a token with a letter or a digit, by the names in `lexemes.pxi`.
 _STAND_INS = {
     lex_attrs.lower: "LOWER",
     lex_attrs.prefix: "FIRST",
     lex_attrs.suffix: "LAST_THREE",
     lex_attrs.word_shape: "SHAPE",
-    lex_attrs.is_lower: "IS_LOWER",
-    lex_attrs.is_title: "IS_TITLE",
-    lex_attrs.is_upper: "IS_UPPER",
+}
+_METHODS = {
+    lex_attrs.is_alpha: str.isalpha,
+    lex_attrs.is_ascii: str.isascii,
+    lex_attrs.is_digit: str.isdigit,
+    lex_attrs.is_lower: str.islower,
+    lex_attrs.is_title: str.istitle,
+    lex_attrs.is_upper: str.isupper,
 }
 _CONSTANTS = {
     lex_attrs.get_lang,
-    lex_attrs.is_alpha,
-    lex_attrs.is_ascii,
     lex_attrs.is_bracket,
     lex_attrs.is_currency,
-    lex_attrs.is_digit,
     lex_attrs.is_left_punct,
     lex_attrs.is_punct,
     lex_attrs.is_quote,
     lex_attrs.is_right_punct,
     lex_attrs.is_space,
-    lex_attrs.like_email,
-    lex_attrs.like_num,
-    lex_attrs.like_url,
 }
 
 Step = tuple[int, str | None, str, Any]  # an attribute, its setter, a stand-in, and what that needs
@@ -60,10 +59,12 @@ def _stand_in(getter: Any) -> tuple[str, Any]:
         return _STAND_INS[function], None
     if function in _CONSTANTS:
         return "CONSTANT", getter("word")
+    if function in (lex_attrs.like_email, lex_attrs.like_url):
+        return "LIKE_ADDRESS", getter
     if function is lex_attrs.is_stop:
         return "LOWER_IS_IN", getter.keywords["stops"]
     if function is _get_attr_unless_lookup and getter.args[0] is lex_attrs.lower:
         return "LOOKUP_OR_LOWER", getter.args[1]
     if (english := sys.modules.get("spacy.lang.en.lex_attrs")) and getter is english.like_num:
-        return "LOWER_IS_IN", frozenset([*english._num_words, *english._ordinal_words])
-    return "CALL", getter
+        return "LIKE_NUMBER", (frozenset([*english._num_words, *english._ordinal_words]), getter)
+    return "CALL", _METHODS.get(getter, getter)
