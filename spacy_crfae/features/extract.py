@@ -84,7 +84,7 @@ class Extractor:
                     if feature.needs_passages
                     else feature.read_tokens(tokens)
                 )
-        return lay_out(tokens, starts, words, word_numbers, values, training=training)
+        return lay_out(tokens, starts, words, word_numbers, values)
 
     def to_dict(self) -> dict[str, Any]:
         states = (

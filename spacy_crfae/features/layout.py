@@ -4,7 +4,7 @@ import numpy as np
 from spacy.attrs import LOWER, ORTH
 
 from spacy_crfae.batch import Batch, Words, group, offsets_within, renumber
-from spacy_crfae.features.segments import lengths_between, plan_windows, reading_order
+from spacy_crfae.features.segments import lengths_between, plan_windows
 from spacy_crfae.features.tokens import Tokens
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -33,19 +33,13 @@ def lay_out(
     words: Words,
     word_numbers: np.ndarray,
     features: dict[str, np.ndarray],
-    *,
-    training: bool,
 ) -> Batch:
     """The arrays have an entry for each visible token. `starts` flags where a segment begins."""
-    # The loss takes the tokens in the order of the text.
-    order, starts = (None if training else reading_order(tokens)) or (None, starts)
     windows = plan_windows(lengths_between(starts), np.diff(tokens.visible_bounds))
     lengths = windows.ends - windows.starts
     owner = np.arange(len(lengths)).repeat(lengths)
     sources = windows.starts[owner] + offsets_within(lengths)
     is_scored = (sources >= windows.scored_starts[owner]) & (sources < windows.scored_ends[owner])
-    if order is not None:
-        sources = order[sources]
     # A margin token is scored in another window, and must not be pooled with itself there.
     scopes = np.where(is_scored, windows.blocks[owner], -1 - np.arange(len(owner)))
     word_numbers = word_numbers[sources]

@@ -41,24 +41,7 @@ def sentence_starts(doc: Doc) -> np.ndarray:
 
 
 def segment_starts(tokens: Tokens, cuts: np.ndarray) -> np.ndarray:
-    """Boolean [visible]: where a Doc, a blank line, an aside or a token in `cuts` begins one."""
-    starts = _starts_but_for_asides(tokens, cuts)
-    return starts | changes(tokens.sources.asides[tokens.visible]) if tokens.sources else starts
-
-
-def reading_order(tokens: Tokens) -> tuple[np.ndarray, np.ndarray] | None:
-    """The visible tokens with each Doc's asides last, so that no sentence is interrupted.
-
-    Gives their numbers in that order and where segments then start, or None if there is no aside.
-    """
-    if tokens.sources is None or not (asides := tokens.sources.asides[tokens.visible]).any():
-        return None
-    order = np.lexsort((asides > 0, tokens.owners(tokens.visible)))
-    segments = _starts_but_for_asides(tokens, tokens[SENT_START] == 1).cumsum()
-    return order, changes(segments[order]) | changes(asides[order])
-
-
-def _starts_but_for_asides(tokens: Tokens, cuts: np.ndarray) -> np.ndarray:
+    """Boolean [visible]: where a Doc, a blank line, or a token flagged in `cuts` begins one."""
     starts = changes(cuts.cumsum()[tokens.visible] + tokens.owners(tokens.visible))
     return starts | (gaps_before(tokens) == BLANK_LINE)
 

@@ -1,8 +1,7 @@
 """The tokens of some Docs as flat columns, so that little is done for each Doc."""
 
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy import attrs
@@ -21,13 +20,12 @@ _ZERO_WIDTH = "\u00ad\u034f\u061c\u180e\ufeff" + "".join(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sources:
-    """What some views were made from. See `views.py`."""
+class Source(NamedTuple):
+    """What a view was made from. See `views.py`."""
 
-    given: list[Doc]
-    refined: list[Doc]  # with the text of the given Docs, and a token for each of the views'
-    asides: np.ndarray  # [tokens], the number within its Doc of the aside that each is in, or 0
+    given: Doc
+    refined: Doc  # with the same text, and a token for each of the view's
+    order: np.ndarray | None = None  # which token that is, unless they are in the same order
 
 
 class Tokens:
@@ -37,9 +35,8 @@ class Tokens:
     width. So no entity starts or ends on any other.
     """
 
-    def __init__(self, docs: list[Doc], sources: Sources | None = None) -> None:
-        self.docs, self.sources = docs, sources
-        self.given, self.refined = (sources.given, sources.refined) if sources else (docs, docs)
+    def __init__(self, docs: list[Doc], sources: list[Source] | None = None) -> None:
+        self.docs, self.sources = docs, sources or [Source(doc, doc) for doc in docs]
         self.bounds = np.array([0, *map(len, docs)]).cumsum()  # [docs + 1]
         self._columns = dict(zip(_USUAL, read_columns(docs, _USUAL).T, strict=True))
         self.examples, self.word_numbers = group(self[attrs.ORTH])  # [words], [all tokens]
@@ -69,9 +66,10 @@ class Tokens:
     def origins(self) -> np.ndarray:
         """[all tokens]: the place among the given Docs' tokens of the one that each starts in."""
         parts, first = [], 0
-        for given, refined in zip(self.given, self.refined, strict=True):
+        for given, refined, order in self.sources:
             offsets = given.to_array(attrs.IDX), refined.to_array(attrs.IDX)
-            parts.append(first + np.searchsorted(*offsets, side="right") - 1)
+            places = first + np.searchsorted(*offsets, side="right") - 1
+            parts.append(places if order is None else places[order])
             first += len(given)
         return np.concatenate(parts)
 

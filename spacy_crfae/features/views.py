@@ -9,39 +9,43 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from spacy.attrs import IDX, IS_SPACE, ORTH, SENT_START, SPACY
+from spacy.attrs import ENT_IOB, IDX, IS_SPACE, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc
 
 from spacy_crfae import kernels
 from spacy_crfae.batch import changes
-from spacy_crfae.features.tokens import Sources, Tokens
+from spacy_crfae.features.tokens import Source, Tokens
 from spacy_crfae.text.markup import Kind, Mark, find_markup
 from spacy_crfae.text.refining import is_glued, refine_at
-from spacy_crfae.text.retokenizing import rebuilt, token_bounds
+from spacy_crfae.text.retokenizing import BEGIN, INSIDE, is_inside_token, rebuilt, token_bounds
 from spacy_crfae.text.spelling import plain_spelling
 
 _HIDDEN = "\N{ZERO WIDTH SPACE}"
+_REACH = 2  # in tokens
 
 
-def read_tokens(docs: list[Doc], *, reads_markup: bool, refines: bool = False) -> Tokens:
+def read_tokens(
+    docs: list[Doc], *, reads_markup: bool, refines: bool = False, reorders: bool = False
+) -> Tokens:
     """The tokens of the Docs' views, or of the Docs themselves without `reads_markup`.
 
-    A view has a token for each of its Doc's, unless `refines`: then the tokens that another
-    tokenizer left glued are cut first. A Doc that was made from words alone keeps them.
+    A view's tokens are its Doc's, one for one. `refines` first cuts those that another tokenizer
+    left glued, unless the Doc was made from words alone. `reorders` puts asides last, so that they
+    interrupt no sentence.
     """
     tokens = Tokens(docs)
-    if not (reads_markup and tokens.bounds[-1]):
+    if not (reads_markup and tokens.bounds[-1] and (findings := _survey(tokens))):
         return tokens
-    refined, views, asides = list(docs), list(docs), {}
-    for number, found in _survey(tokens).items():
+    views, sources = list(docs), list(tokens.sources)
+    for number, found in findings.items():
         doc = docs[number]
         if refines and not doc.has_unknown_spaces:
-            doc = refined[number] = refine_at(doc, found.text, found.marks, found.glued)
-        views[number], asides[number] = _view(doc, found, is_refined=doc is not docs[number])
-    if all(view is doc for view, doc in zip(views, docs, strict=True)):
-        return tokens
-    numbers = [asides.get(i, np.zeros(len(view), np.int64)) for i, view in enumerate(views)]
-    return Tokens(views, Sources(given=docs, refined=refined, asides=np.concatenate(numbers)))
+            doc = refine_at(doc, found.text, found.marks, found.glued)
+        if doc is not docs[number]:
+            found.spellings = _spellings(doc, found.text)
+        views[number], order = _view(doc, found, reorders=reorders)
+        sources[number] = Source(docs[number], doc, order)
+    return Tokens(views, sources)
 
 
 @dataclass
@@ -71,27 +75,45 @@ def _survey(tokens: Tokens) -> dict[int, _Findings]:
     return {number: one for number, one in enumerate(found) if one.marks or one.spellings}
 
 
-def _view(doc: Doc, found: _Findings, *, is_refined: bool) -> tuple[Doc, np.ndarray]:
-    """The view, and for each token the number of the aside that it is in, or 0."""
+def _spellings(doc: Doc, text: str) -> dict[int, str]:
+    bounds = zip(*(column.tolist() for column in token_bounds(doc)), strict=True)
+    words = [text[start:end] for start, end in bounds]
+    odd = kernels.fastest().describe_words(words)[0].nonzero()[0].tolist()
+    plain = {word: plain_spelling(word) for word in {words[i] for i in odd}}
+    return {i: plain[words[i]] for i in odd}
+
+
+def _view(doc: Doc, found: _Findings, *, reorders: bool) -> tuple[Doc, np.ndarray | None]:
+    """The view, and the order that it has the Doc's tokens in, if that is another."""
     starts, ends = token_bounds(doc)
-    words, spaces = doc.to_array([ORTH, SPACY]).T.tolist()
-    spellings = found.spellings
-    if is_refined:
-        bounds = zip(starts.tolist(), ends.tolist(), strict=True)
-        spellings = {i: plain_spelling(found.text[a:b]) for i, (a, b) in enumerate(bounds)}
-    for token, plain in spellings.items():
+    words, spaces = doc.to_array([ORTH, SPACY]).T.astype(object)
+    for token, plain in found.spellings.items():
         words[token] = plain or _HIDDEN
     marks = np.array(found.marks, dtype=np.int64).reshape(-1, 3)
-    for token in _within(marks[marks[:, 2] != Kind.ASIDE], starts, ends).nonzero()[0].tolist():
-        words[token] = _HIDDEN
-    # A space at the end has a tagger that features need run again, on these spellings.
-    view = rebuilt(doc, words, [*spaces[:-1], True], np.arange(len(doc)))
-    view.has_unknown_spaces = False
-    view.user_data = _moved(doc.user_data, starts, view)
-    if len(edges := marks[marks[:, 2] == Kind.EDGE, :2].ravel()):
-        _start_sentences(view, edges, starts, ends)
+    is_hidden = _within(marks[marks[:, 2] != Kind.ASIDE], starts, ends)
+    words[is_hidden] = doc.vocab.strings.add(_HIDDEN)
     is_aside = _within(marks[marks[:, 2] == Kind.ASIDE], starts, ends)
-    return view, is_aside * changes(is_aside).cumsum()
+    asides = is_aside * changes(is_aside).cumsum()  # each has a number above 0
+    order = _asides_last(doc, asides) if reorders and is_aside.any() else None
+    places = np.arange(len(doc)) if order is None else order
+    # With a space at the end, a tagger that features need is run again, on these spellings.
+    view = rebuilt(doc, words[places].tolist(), [*spaces[places][:-1], True], places)
+    view.has_unknown_spaces = False
+    view.user_data = _moved(doc.user_data, starts[places], view)
+    flags: Any = doc.to_array(SENT_START)
+    if doc.has_annotation("DEP"):
+        # A parser that meets markup starts sentences there, even in the middle of a name.
+        is_hidden[list(found.spellings)] = True
+        flags[np.convolve(is_hidden, np.ones(2 * _REACH + 1))[_REACH:-_REACH] > 0] = 0
+    flags[_after_edges(doc, marks[marks[:, 2] == Kind.EDGE, :2].ravel(), starts, ends)] = 1
+    view.from_array([SENT_START], np.where(changes(asides[places]), np.uint64(1), flags[places]))
+    return view, order
+
+
+def _asides_last(doc: Doc, asides: np.ndarray) -> np.ndarray:
+    """One that holds part of an entity stays, so that no new entity can cover that."""
+    is_held = np.isin(asides, asides[np.isin(doc.to_array(ENT_IOB), (BEGIN, INSIDE))])
+    return np.argsort((asides > 0) & ~is_held, kind="stable")
 
 
 def _within(marks: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -102,12 +124,11 @@ def _within(marks: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarr
     return covered[ends] - covered[starts] == ends - starts
 
 
-def _start_sentences(view: Doc, edges: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> None:
+def _after_edges(doc: Doc, edges: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Boolean [tokens]. An edge inside a word that was left whole is passed over."""
     following = starts.searchsorted(edges)
-    is_between = (edges >= ends[following - 1]) | (view.to_array(IS_SPACE)[following - 1] > 0)
-    flags: Any = view.to_array(SENT_START)
-    flags[following[is_between & (following < len(view))]] = 1
-    view.from_array([SENT_START], flags)
+    is_between = ~is_inside_token(edges, starts, ends) | (doc.to_array(IS_SPACE)[following - 1] > 0)
+    return np.bincount(following[is_between], minlength=len(doc) + 1)[:-1] > 0
 
 
 def _moved(user_data: dict[Any, Any], starts: np.ndarray, view: Doc) -> dict[Any, Any]:

@@ -10,13 +10,13 @@ import numpy as np
 MOST_CHUNKS = 200_000
 LONGEST_REMEMBERED = 100
 _CHUNK = re.compile(r"\s+|\S+")
-_ODD = re.compile(r"[^A-Za-z0-9.-]")
+_ODD = re.compile(r"[^A-Za-z0-9.]")
 _SIGN = re.compile(
     r"""[<\[{|=*_`~\\\t\u00b9\u00b2\u00b3\u2020\u2021]
       | [\u00a0\u00ad\u034f\u037e\u061c\u180e\u1fef\u3000]  # which are spelt otherwise
       | [\u2000-\u2011\u2028-\u2079\ufeff-\U0010ffff]
-      | \n[ ]*(?:[>\#+:\u2022-]|[0-9]+[.)])
-      | [&;][^ ] | '' | ": | ,[^ \u201d\u20190-9] | (?<![0-9]),[0-9]
+      | \n[ ]*(?:[>\#+:\u2022-]|[0-9]+[.)]|[A-Za-z0-9-]+:)
+      | [&;][^ ] | '' | ": | [:(]["'] | ,[^ \u201d\u20190-9] | (?<![0-9]),[0-9]
     """,
     re.VERBOSE,
 )
@@ -88,7 +88,7 @@ def join_words(
 def describe_words(words: list[str]) -> np.ndarray:
     """Boolean [3, words]: whether each is odd, in lower case, and in capitals.
 
-    An odd word has more than ASCII letters, digits, hyphens and stops.
+    An odd word has more than ASCII letters, digits and stops.
     """
     tests = _ODD.search, str.islower, str.isupper
     return np.array([[bool(test(word)) for word in words] for test in tests], dtype=bool)

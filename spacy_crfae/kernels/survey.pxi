@@ -34,7 +34,7 @@ def describe_words(list words):
     for place, word in enumerate(words):
         is_odd = has_lower = has_upper = False
         for character in word:
-            is_odd |= kind_of(character) < 1 and character not in u"-."
+            is_odd |= kind_of(character) < 1 and character != u"."
             has_lower |= u"a" <= character <= u"z"
             has_upper |= u"A" <= character <= u"Z"
         flags[0, place] = is_odd
@@ -45,7 +45,7 @@ def describe_words(list words):
 
 def has_signs(str text):
     cdef Py_UCS4 character, last = u"\n", second_last = u"\n"
-    cdef bint starts_line = True, follows_number = False
+    cdef bint starts_line = True, follows_number = False, follows_key = False
     for character in text:
         if character in u"<[{|=*_`~\\\t\u00b9\u00b2\u00b3\u2020\u2021":
             return True
@@ -60,6 +60,8 @@ def has_signs(str text):
             return True
         if follows_number and character in u".)":
             return True
+        if follows_key and character == u":" or character in u"\"'" and last in u":(":
+            return True
         if last == u"&" and character != u" " or last == u"'" and character == u"'":
             return True
         if last == u'"' and character == u":" or last == u";" and character != u" ":
@@ -68,6 +70,7 @@ def has_signs(str text):
             if not (kind_of(character) == 2 and kind_of(second_last) == 2):
                 return True
         follows_number = (starts_line or follows_number) and kind_of(character) == 2
+        follows_key = (starts_line or follows_key) and (kind_of(character) > 0 or character == u"-")
         starts_line = character == u"\n" or starts_line and character == u" "
         second_last, last = last, character
     return False

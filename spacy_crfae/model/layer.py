@@ -61,7 +61,7 @@ def contextual_vectors(
         return None, lambda _: None
     docs, places = tokens.docs, tokens.visible
     if has_listener(model):
-        docs, places = tokens.given, tokens.origins()[tokens.visible]
+        docs, places = [source.given for source in tokens.sources], tokens.origins()[places]
     with _encoder_precision(model.layers[0], mixed=mixed):
         rows_by_doc, backprop_tok2vec = model.layers[0](docs, is_train)
     xp = model.ops.xp

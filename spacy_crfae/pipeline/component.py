@@ -391,7 +391,8 @@ def score_docs(
 ) -> Scores | None:
     """Take Docs through the first two stages, or give None if they have no visible token.
 
-    The scores are for the Docs' own tokens, unless `refines` lets glued ones be cut.
+    The scores are for the Docs' own tokens, unless `refines` lets glued ones be cut and asides be
+    moved. `decode` undoes that, and `Tokens.origins` says where each token came from.
     """
     prepared = prepare(
         docs,

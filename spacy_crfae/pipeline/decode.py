@@ -2,32 +2,19 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
-from spacy.tokens import Doc
 
 from spacy_crfae import tags
 from spacy_crfae.crf import layers
 from spacy_crfae.crf.scaled import ScaledChain
 from spacy_crfae.features.tokens import Tokens
+from spacy_crfae.pipeline.prediction import Prediction, ScoredSpan, on_given_doc
 from spacy_crfae.pipeline.score import Scores
-from spacy_crfae.pipeline.spans import ScoredSpan
 from spacy_crfae.tags import Spans
-from spacy_crfae.text.retokenizing import is_inside_token, token_bounds
 
 # This many tokens give the CRF's products enough rows, and their tables' memory is used again.
 PIECE_SIZE = 2_048
-
-
-class Prediction(NamedTuple):
-    """The spans of one Doc, in its token positions."""
-
-    entities: Sequence[ScoredSpan] = ()  # the outermost ones
-    candidates: Sequence[ScoredSpan] = ()
-    inner: Sequence[ScoredSpan] = ()
-    # Character offsets inside the Doc's tokens. The positions count as if it were cut there.
-    cuts: Sequence[int] = ()
 
 
 def decode(
@@ -72,7 +59,7 @@ def decode(
         is_other &= ~_has_bounds_of(existing, likely)
         candidates = _by_doc(likely.select(is_other), probabilities[is_other], tokens)
     predictions = map(Prediction, entities, candidates, inner)
-    return list(map(_on_given_doc, predictions, tokens.given, tokens.refined))
+    return list(map(on_given_doc, predictions, tokens.sources))
 
 
 def tempered_chains(scores: Scores, temperature: float) -> list[ScaledChain]:
@@ -85,23 +72,6 @@ def tempered_chains(scores: Scores, temperature: float) -> list[ScaledChain]:
         )
         for one, moves, mask in parts
     ]
-
-
-def _on_given_doc(prediction: Prediction, given: Doc, refined: Doc) -> Prediction:
-    """Of the refined Doc's further bounds, keep just those at which a span begins or ends."""
-    if refined is given or not any(groups := prediction[:3]):
-        return prediction
-    (starts, ends), (old_starts, old_ends) = token_bounds(refined), token_bounds(given)
-    firsts, lasts = np.array([(a, b - 1) for group in groups for a, b, _, _ in group]).T
-    edges = np.union1d(starts[firsts], ends[lasts])
-    cuts = edges[is_inside_token(edges, old_starts, old_ends)]
-    new_starts = np.union1d(old_starts, cuts)
-    as_start, as_end = (new_starts.searchsorted(bounds).tolist() for bounds in (starts, ends))
-    entities, candidates, inner = (
-        [(as_start[a], as_end[b - 1], label, score) for a, b, label, score in group]
-        for group in groups
-    )
-    return Prediction(entities, candidates, inner, cuts.tolist())
 
 
 def _best_new_spans(chains: list[ScaledChain], existing: Spans, entity_bonus: float) -> Spans:

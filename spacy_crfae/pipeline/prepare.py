@@ -43,7 +43,7 @@ def prepare(
     n_chains: int = 1,
 ) -> Prepared | None:
     """The mask keeps the Docs' own entities. Gives None if the Docs have no visible token."""
-    tokens = read_tokens(docs, reads_markup=reads_markup, refines=refines)
+    tokens = read_tokens(docs, reads_markup=reads_markup, refines=refines, reorders=refines)
     if not len(tokens.visible):
         return None
     outermost = from_docs(tokens, _numbered(labels), overwrite=overwrite)
@@ -65,8 +65,8 @@ def prepare_examples(
     given = [example.predicted for example in examples]
     tokens = read_tokens(given, reads_markup=settings.reads_markup, refines=True)
     examples = [
-        eg if doc is eg.predicted else Example(doc, eg.reference)
-        for doc, eg in zip(tokens.refined, examples, strict=True)
+        eg if source.refined is source.given else Example(source.refined, eg.reference)
+        for source, eg in zip(tokens.sources, examples, strict=True)
     ]
     if settings.vary_case:
         # A model labels unannotated text for itself, and would do so badly in another case.

@@ -12,8 +12,7 @@ from spacy_crfae import tags
 from spacy_crfae.features.tokens import read_columns
 from spacy_crfae.pipeline import confidence
 from spacy_crfae.pipeline.constraints import IOB_BEGIN, IOB_INSIDE, IOB_OUTSIDE, is_reserved
-
-ScoredSpan = tuple[int, int, int, float]  # start, end, the label's number, probability
+from spacy_crfae.pipeline.prediction import ScoredSpan
 
 _ENTITY_ATTRS: list[Any] = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
 

@@ -62,7 +62,11 @@ def retokenized(
 def rebuilt(
     doc: Doc, words: list[Any], spaces: list[bool], origins: np.ndarray, *, in_place: bool = False
 ) -> Doc:
-    """Each new token has the annotations of the token of `doc` that `origins` names."""
+    """Each new token has the annotations of the token of `doc` that `origins` names.
+
+    Span groups and heads are left out if the tokens come in another order.
+    """
+    is_in_order = bool((origins[1:] >= origins[:-1]).all())
     orths, *old = doc.to_array([ORTH, *_CARRIED])[origins].T
     kept = {name: getattr(doc, name) for name in (*_OF_THE_DOC, "has_unknown_spaces")}
     if len(doc.tensor) == len(doc):
@@ -70,15 +74,18 @@ def rebuilt(
     groups = [
         (group.name, group.attrs, key, [_described(span, origins) for span in group])
         for key, group in doc.spans.items()
+        if is_in_order
     ]
-    n_old, memory = len(doc), doc.mem
+    # Joining two tokens could close a circle of heads.
+    keeps_tree = is_in_order and np.count_nonzero(np.diff(origins)) + 1 == len(doc)
+    memory = doc.mem
     new: Any = doc if in_place else Doc.__new__(Doc)
     Doc.__init__(new, doc.vocab, words, spaces, user_data=doc.user_data)
     if in_place:
         new.mem.own_pyref(memory)  # a Token that someone still holds points into it
     for name, value in kept.items():
         setattr(new, name, value)
-    _annotate(new, dict(zip(_CARRIED, old, strict=True)), orths, origins, n_old)
+    _annotate(new, dict(zip(_CARRIED, old, strict=True)), orths, origins, keeps_tree)
     for name, attrs, key, spans in groups:
         members = [Span(new, start, end, **named) for start, end, named in spans]
         new.spans[key] = SpanGroup(new, name=name, attrs=attrs, spans=members)
@@ -91,7 +98,7 @@ def _described(span: Span, origins: np.ndarray) -> tuple[int, int, dict[str, Any
 
 
 def _annotate(
-    doc: Doc, columns: dict[int, Any], old_orths: np.ndarray, origins: np.ndarray, n_old: int
+    doc: Doc, columns: dict[int, Any], old_orths: np.ndarray, origins: np.ndarray, keeps_tree: bool
 ) -> None:
     orths = doc.to_array(ORTH)
     is_changed, is_later = orths != old_orths, np.append(False, origins[1:] == origins[:-1])
@@ -101,8 +108,7 @@ def _annotate(
     sentence_starts, heads = columns.pop(SENT_START).astype(np.int64), columns.pop(HEAD)
     sentence_starts[is_later] = -1 if sentence_starts[origins > 0].any() else 0
     columns = {attr: values for attr, values in columns.items() if values.any()}
-    # Joining two tokens could close a circle of heads.
-    if DEP in columns and len(origins) - is_later.sum() == n_old:
+    if DEP in columns and keeps_tree:
         # A token's first part takes its place in the tree, and the others depend on that.
         targets = origins + np.where(is_later, 0, heads.astype(np.int64))
         columns[HEAD] = (origins.searchsorted(targets) - np.arange(len(origins))).astype(np.uint64)

@@ -12,11 +12,15 @@ _MOST_SYMBOLS = 16
 
 _ALWAYS = "|\\\\\u2022\u2020\u2021\u3001\u3002\u3008-\u3011\u3014-\u301b"
 _SEPARATOR = re.compile(
-    rf"""\s+ | [{_ALWAYS}] | (?P<between_words>
+    rf"""\s+ | [{_ALWAYS}]
+    | (?<![^(\["\u201c])[-~]{{1,3}}(?=[A-Z][a-z])  # a signature
+    | (?<=[a-z]{{2}})--+$
+    | (?P<between_words>
         [()\[\]{{}}<>=;`\u201c\u201d\u201e\u00ab\u00bb]
       | "(?![\u05d0-\u05ea])               # Hebrew abbreviates with it
       | ,(?<!\d,) | ,(?!\d)
       | :(?<!\w:) | :(?<!\d:)(?![a-z]) | :(?![\da-z])  # not 10:30, nor Kund:innen or EU:n
+      | (?<=[a-z]{{2}})[+\#^](?=[A-Z0-9])
       | [!?](?=[A-Z][a-z])
     )""",
     re.VERBOSE,

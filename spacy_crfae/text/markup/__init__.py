@@ -15,7 +15,9 @@ from spacy_crfae.text.spelling import respell
 
 __all__ = ["Kind", "Mark", "cuts_at", "find_markup"]
 
-_FINDERS = tags.find, markdown.find, wiki.find, fields.find
+# Each round is blind to the markup of those before it, so the = of an attribute parts no fields.
+_ROUNDS = (tags.find,), (markdown.find, wiki.find), (fields.find,)
+_BLANKS = {Kind.INLINE: "\0", Kind.EDGE: "\n"}
 
 
 def find_markup(text: str) -> list[Mark]:
@@ -32,23 +34,26 @@ def cuts_at(marks: list[Mark], text: str) -> list[int]:
 def find_all(text: str) -> list[Mark]:
     """`find_markup` without its quick way out for prose."""
     marks = list(json_strings.find(text))
-    # What a JSON string holds is a text of its own, with lines of its own.
-    plain, offsets = respell(_on_own_lines(text, marks))
-    inner = [mark for find in _FINDERS for mark in find(plain)]
-    if len(plain) != len(text):
-        inner += json_strings.find(plain)
-    if inner:
-        kept = _outside_addresses(inner, plain)
-        marks += (Mark(offsets[start], offsets[end], kind) for start, end, kind in kept)
-    return sorted(marks)
+    plain, offsets = respell(_blanked(text, marks))
+    # Escapes may have hidden JSON inside JSON.
+    inner = latest = list(json_strings.find(plain)) if len(plain) != len(text) else []
+    rest = plain
+    for finders in _ROUNDS:
+        rest = _blanked(rest, latest)
+        latest = sorted(mark for find in finders for mark in find(rest))
+        inner = inner + latest
+    kept = _outside_addresses(inner, plain) if inner else ()
+    return sorted([*marks, *(Mark(offsets[a], offsets[b], kind) for a, b, kind in kept)])
 
 
-def _on_own_lines(text: str, marks: list[Mark]) -> str:
+def _blanked(text: str, marks: list[Mark]) -> str:
+    """The same length. What lies between two edges is then a text with lines of its own."""
     parts: list[str] = []
     done = 0
-    for start, end, _ in marks:
-        parts += text[done:start], "\n" * (end - start)
-        done = end
+    for start, end, kind in marks:
+        if kind in _BLANKS and end > done:
+            parts += text[done:start], _BLANKS[kind] * (end - max(start, done))
+            done = end
     return "".join(parts) + text[done:]
 
 

@@ -1,4 +1,4 @@
-"""The edges of fields: in tables, in delimited records, and in the `key=value` pairs of logs."""
+"""The edges of fields: in tables, delimited records, headers, and the `key=value` pairs of logs."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,12 @@ from spacy_crfae.text.markup.marks import Kind, Mark
 
 _BAR = re.compile(r"\|")
 _ASSIGNMENT = re.compile(r"""=(?<=[^\W\d]=)(?:(?P<quoted>"[^"\n]*"|'[^'\n]*')|(?=[\w(\[{<]))""")
+# Quoted as code has it, with no space before, or as the name before an email address.
+_LITERAL = re.compile(
+    r"""(["'])(?:(?<=[^\s\d][,:].)|(?<=[\d"'][,].)|(?<=\w\(.))\w[^"'\n]{0,255}\1(?=[,;)\]}\r\n]|\Z)"""
+)
+_ADDRESSEE = re.compile(r'"[^"\n]{1,64}"(?=[ ]?<[^\s<>@]{1,64}@)')
+_HEADERS = re.compile(r"\n(?:[ ]*[A-Za-z0-9_-]{1,32}:[ ][^\n]*\n){2,}")
 _KEY = re.compile(r"[\w.-]*")
 _LONGEST_KEY = 64
 # A comma that prose would follow with a space, unless it is in a number.
@@ -25,6 +31,13 @@ def find(text: str) -> Iterator[Mark]:
         yield from (Mark(*bar.span(), Kind.EDGE) for bar in _BAR.finditer(text))
     if "=" in text:
         yield from _pairs(text)
+    for pattern in (_LITERAL, _ADDRESSEE):
+        for start, end in (match.span() for match in pattern.finditer(text)):
+            yield from (Mark(start, start + 1, Kind.EDGE), Mark(end - 1, end, Kind.EDGE))
+    for headers in _HEADERS.finditer(f"\n{text}\n") if ": " in text else ():
+        for end in accumulate(len(line) + 1 for line in headers[0].split("\n")[:-1]):
+            place = min(headers.start() + end - 1, len(text))
+            yield Mark(place, place, Kind.EDGE)
     if "\t" in text:
         yield from _tabs(text)
     for separator, tight in _TIGHT.items():
@@ -37,7 +50,8 @@ def _pairs(text: str) -> Iterator[Mark]:
         sign, end = pair.span()
         backwards = text[max(sign - _LONGEST_KEY, 0) : sign][::-1]
         start = sign - _match(_KEY, backwards, 0).end()
-        yield Mark(start, start, Kind.EDGE)
+        if not (text[start:sign].istitle() and text[start - 1 : start] == " "):  # Ann Lee=3
+            yield Mark(start, start, Kind.EDGE)
         yield Mark(sign, sign + 1 + bool(pair["quoted"]), Kind.EDGE)
         if pair["quoted"]:
             yield Mark(end - 1, end, Kind.EDGE)

@@ -13,7 +13,7 @@ _FOOTNOTE = re.compile(
       | (?:\^[\w-]{1,32}|[a-z]|[a-z]{3,20}(?:[ ][a-z]{2,20})?[ ]needed|edit|update|dead[ ]link
            |(?:by[ ]|according[ ]to[ ])?wh(?:o|om|en|ich|y|ere)\?|[*\u2020])\](?![a-z])
       | /?(?:b|i|u|s|url|quote|color|size|code)(?:=(?:https?:|\#|\d)[^\[\]\s]*)?\](?![a-z])
-    )""",
+    )(?!\((?:https?:|/))""",
     re.VERBOSE,
 )
 _SUPERSCRIPTS = "\u00b9\u00b2\u00b3\u2070\u2074-\u2079\u2020\u2021"
