@@ -40,7 +40,9 @@ def separate(chunk: str) -> Iterator[Part]:
     done = 0
     for start, end in find_addresses(chunk):
         yield from _between_addresses(chunk, done, start)
-        yield Part(chunk[start:end], is_token=True)
+        address = chunk[start:end]
+        is_slow = address.count(":") > _MOST_SYMBOLS  # for `like_url`, which every lexeme is asked
+        yield from _bounded(address) if is_slow else [Part(address, is_token=True)]
         done = end
     yield from _between_addresses(chunk, done, len(chunk))
 

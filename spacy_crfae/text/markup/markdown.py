@@ -40,10 +40,15 @@ def find(text: str) -> Iterator[Mark]:
 
 def _line_starts(text: str) -> Iterator[Mark]:
     framed, numbers = f"\n{text}\n", []
-    for line in _LINE_START.finditer(framed):
+    lines = list(_LINE_START.finditer(framed))
+    is_list = sum(line.lastgroup == "bullet" for line in lines) > 1
+    for line in lines:
         if line["quotes"]:  # a quoted email wraps its lines in the middle of a sentence
             yield Mark(line.start("quotes") - 1, line.end("quotes") - 1, Kind.INLINE)
         if (part := line.lastgroup) in (None, "quotes"):
+            continue
+        before = framed[max(line.start() - 3, 0) : line.start()].rstrip(" \r")
+        if part == "bullet" and not is_list and before[-1:].isalnum():  # a dash, in wrapped prose
             continue
         mark = Mark(line.start(part) - 1, line.end(part) - 1, Kind.EDGE)
         if part == "number":
