@@ -58,11 +58,9 @@ def from_bytes(data: bytes, saved: Saved, exclude: Iterable[str]) -> None:
 
 
 def from_disk(folder: Path, saved: Saved, exclude: Iterable[str]) -> None:
-    def fetch(part: str) -> bytes | Path | None:
-        if part == TRAINED_ON and not (folder / part).exists():
-            return None
-        is_mapped = part == "vectors" and (folder / part).stat().st_size
-        return folder / part if is_mapped else (folder / part).read_bytes()
+    def fetch(part: str) -> bytes | None:
+        is_absent = part == TRAINED_ON and not (folder / part).exists()
+        return None if is_absent else (folder / part).read_bytes()
 
     _load(fetch, str(folder), saved, set(exclude))
 
@@ -93,7 +91,7 @@ def _load(fetch: Callable[[str], Any], source: str, into: Saved, excluded: set[s
             if part == "cfg":
                 parts[part], checksums = _parse_cfg(parts[part])
             elif part == "vectors":
-                parts[part] = files.read(parts[part], lazily=True) if parts[part] else None
+                parts[part] = files.read(parts[part]) if parts[part] else None
             if part in checksums and _checksum(parts[part]) != checksums[part]:
                 raise InputError(
                     "does not match its checksum in 'cfg'. One of the two is damaged or from "
@@ -122,7 +120,7 @@ def _load(fetch: Callable[[str], Any], source: str, into: Saved, excluded: set[s
 
 def _checksum(part: bytes | VectorTable | None) -> str:
     if isinstance(part, VectorTable):
-        return part.saved_checksum or part.checksum
+        return part.checksum
     return hashlib.sha256(part or b"").hexdigest()
 
 

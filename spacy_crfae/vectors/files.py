@@ -24,7 +24,7 @@ def to_bytes(table: VectorTable) -> bytes:
     return buffer.getvalue()
 
 
-def read(source: Path | bytes, *, lazily: bool = False) -> VectorTable:
+def read(source: Path | bytes) -> VectorTable:
     name = source if isinstance(source, Path) else "The saved vector table"
     with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
         try:

@@ -23,7 +23,6 @@ class VectorTable:
     spellings: np.ndarray | None  # the words in the same order, as UTF-8 lines
     exact: ByteRows
     quantised: ProductRows | None = None  # the rows after those
-    saved_checksum = None
 
     @classmethod
     def build(cls, rows: dict[str, int], blocks: Iterable[np.ndarray]) -> "VectorTable":
