@@ -81,11 +81,7 @@ def annotation_files(path: Path, report: Report) -> list[Path]:
     if not path.is_dir():
         problem = "this is not a file or a folder" if path.exists() else "no such file or folder"
         raise InputError.at(path, None, f"{problem}. Check the path.")
-    files = [
-        file
-        for file in sorted(path.rglob("*"), key=lambda file: file.parts)
-        if file.is_file() and not any(map(_HIDDEN.match, file.relative_to(path).parts))
-    ]
+    files = list(_files_below(path))
     brat_texts = {brat.partner(file, ".txt") for file in files if file.suffix.lower() == ".ann"}
     brat_folders = {file.parent for file in brat_texts}
     found = []
@@ -99,6 +95,18 @@ def annotation_files(path: Path, report: Report) -> list[Path]:
         else:
             found.append(file)
     return found
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    """`rglob` would pass over a folder that is linked, or that cannot be read."""
+    for entry in sorted(one for one in folder.iterdir() if not _HIDDEN.match(one.name)):
+        if entry.is_dir():
+            if not folder.resolve().is_relative_to(entry.resolve()):  # which would never end
+                yield from _files_below(entry)
+        elif entry.is_file():
+            yield entry
+        elif entry.is_symlink():
+            raise InputError.at(entry, None, "this is a broken link. Mend it, or remove it.")
 
 
 def is_data(name: str) -> bool:

@@ -78,3 +78,15 @@ def test_a_docbin_keeps_all_that_was_read(read, read_path, tmp_path):
     assert [doc.to_json() for doc in again.docs] == [doc.to_json() for doc in docs]
     assert again.unannotated == ["Mira", " ", "rows", "b"]
     assert [doc.has_unknown_spaces for doc in again.docs] == [False, True]
+
+
+def test_a_linked_folder_is_read_once_and_a_broken_link_is_refused(tmp_path, read_path):
+    for folder in ("data", "elsewhere"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "elsewhere" / "a.conll").write_text("Mira\tB-PER\nrows\tO\n")
+    (tmp_path / "data" / "linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "data" / "loop").symlink_to(tmp_path / "data")
+    assert read_path(tmp_path / "data").entities == [("Mira", "PER")]
+    (tmp_path / "data" / "b.conll").symlink_to(tmp_path / "absent")
+    with pytest.raises(InputError, match="broken link"):
+        read_path(tmp_path / "data")
