@@ -15,6 +15,7 @@ from spacy_crfae.errors import InputError
 from spacy_crfae.libraries import require
 from spacy_crfae.nesting import NESTED_KEY, all_entities
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
+from spacy_crfae.text.tokenizer import tokenizer_config
 
 
 def our_components(nlp: Language) -> dict[str, CRFAEEntityRecognizer]:
@@ -63,8 +64,10 @@ def import_code(path: Path | None) -> None:
 
 
 def blank_pipeline(lang: str, vocab: Vocab | bool = True) -> Language:
+    """It has the tokenizer that `train` gives a pipeline in this language."""
     try:
-        return spacy.blank(lang, vocab=vocab)
+        ours = tokenizer_config(lang)
+        return spacy.blank(lang, vocab=vocab, config={"nlp": {"tokenizer": ours}} if ours else {})
     except (ImportError, AttributeError, ValueError, TypeError) as error:
         raise InputError(
             f"--lang {lang} cannot be used. Give a language code such as en or de, or xx for any "

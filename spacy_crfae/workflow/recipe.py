@@ -17,6 +17,7 @@ from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.nested_scores import NESTED_SCORES
 from spacy_crfae.messages import say
 from spacy_crfae.pipeline.base import Base
+from spacy_crfae.text.tokenizer import tokenizer_config
 from spacy_crfae.vectors import files
 from spacy_crfae.vectors.sources import load_vectors, own_table
 from spacy_crfae.vectors.table import VectorTable
@@ -104,6 +105,7 @@ class Recipe:
             layer_with("tok2vec", config)["tok2vec"].update(name=self.encoder, layers=None)
         if self.vectors_mb is not None:
             config["initialize"]["components"][NAME]["vectors_mb"] = self.vectors_mb
+        config["nlp"]["tokenizer"] = tokenizer_config(self.lang) or config["nlp"]["tokenizer"]
         config["system"]["seed"] = self.seed
         config["paths"]["vectors"] = self.vectors
         return config, notes
@@ -189,7 +191,7 @@ def installed_vectors(lang: str) -> str | None:
         meta = util.get_model_meta(util.get_package_path(name))
         vectors = meta.get("vectors", {})
         if meta["lang"] == lang and (table := own_table(util.get_package_path(name))):
-            sizes[name] = files.read(table, lazily=True).n_vectors
+            sizes[name] = files.read(table).n_vectors
         # Floret vectors have no word list to copy.
         elif meta["lang"] == lang and vectors.get("vectors") and vectors.get("mode") != "floret":
             sizes[name] = vectors["vectors"]
