@@ -79,6 +79,7 @@ def test_component_methods_and_properties():
         "predict": "docs",
         "set_annotations": "docs scores",
         "update": "examples drop sgd losses",
+        "rehearse": "examples drop sgd losses",
         "score": "examples kwargs",
         "to_bytes": "exclude",
         "from_bytes": "bytes_data exclude",

@@ -32,7 +32,7 @@ class Base:
         component: Any = self._nlp.get_pipe(name or component_name(self._nlp.config, source))
         self.model: Model = component.model
         self.temperature: float = component.temperature
-        self.trained_on: TrainedOn = component._trained_on
+        self.trained_on: TrainedOn = component._learner.trained_on
         self._labels: tuple[str, ...] = component.labels
         vectors = get_lexicon(self.model).vectors
         self.vectors = load_vectors(str(source)) if isinstance(vectors, HostVectors) else vectors

@@ -1,5 +1,6 @@
 """The pipeline component."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,24 +22,22 @@ from spacy_crfae.features.gazetteer import Gazetteer, plain_entry
 from spacy_crfae.features.gazetteer_sources import pattern_entry
 from spacy_crfae.features.views import read_tokens
 from spacy_crfae.libraries import require
-from spacy_crfae.messages import say
 from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim, has_listener
 from spacy_crfae.nesting import NESTED_KEY, all_entities
 from spacy_crfae.pipeline import fitting, spans, storage
 from spacy_crfae.pipeline.base import Base
-from spacy_crfae.pipeline.credits import credit, describe_credits
+from spacy_crfae.pipeline.credits import credit_start
 from spacy_crfae.pipeline.decode import Prediction, decode
-from spacy_crfae.pipeline.gold import GoldReader, GoldSettings
+from spacy_crfae.pipeline.gold import GoldSettings
+from spacy_crfae.pipeline.learning import Learner
 from spacy_crfae.pipeline.migration import upgrade_config
-from spacy_crfae.pipeline.prepare import is_annotated, prepare, prepare_examples
+from spacy_crfae.pipeline.prepare import prepare
 from spacy_crfae.pipeline.requirements import declare_requirement
 from spacy_crfae.pipeline.score import Scores, score
 from spacy_crfae.pipeline.threads import pipe_on_threads
 from spacy_crfae.pipeline.trained_on import TrainedOn, is_ready_pipeline
 from spacy_crfae.pipeline.upstream import Upstream
 from spacy_crfae.text.retokenizing import cut_tokens
-from spacy_crfae.vectors.shrinking import shrink_table
-from spacy_crfae.vectors.sources import load_vectors
 
 _MAX_BONUS = 100
 
@@ -104,8 +103,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.precision = precision
         self.threads = threads
         self._upstream = Upstream(nlp, self)
-        self._gold = GoldReader()
-        self._trained_on = TrainedOn()
+        self._learner = Learner(model)
+        self._rehearsal_model: Model | None = None  # which spaCy sets
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -195,17 +194,9 @@ class CRFAEEntityRecognizer(TrainablePipe):
         validate_get_examples(get_examples, "CRFAEEntityRecognizer.initialize")
         if isinstance(labels, str):
             raise InputError(f"`labels` must be a list, such as [{labels!r}].")
-        for setting, limit in {"vector_width": vector_width, "vector_rows": vector_rows}.items():
-            if limit is not None and limit < 1:
-                raise InputError(f"`{setting}` must be 1 or more; got {limit}.")
         trained = None if base is None else Base(base)
-        table = trained.vectors if trained else None
-        if vectors is not None:
-            table = load_vectors(str(vectors))
-        if table is not None:
-            table = shrink_table(
-                table, width=vector_width, max_rows=vector_rows, megabytes=vectors_mb
-            )
+        limits = {"width": vector_width, "max_rows": vector_rows, "megabytes": vectors_mb}
+        table = fitting.choose_vectors(vectors, trained.vectors if trained else None, **limits)
         if nlp is not None:
             self._upstream = Upstream(nlp, self)
         # A corpus with raw text repeats its annotated examples.
@@ -214,8 +205,14 @@ class CRFAEEntityRecognizer(TrainablePipe):
         docs = read_tokens(docs, reads_markup=self.reads_markup, refines=True).docs
         entities = [entities_of(self, example.reference) for example in examples]
         found = {span.label_ for some in entities for span in some}
+        fitting.refuse_unread_groups(
+            [example.reference for example in examples],
+            key=self.spans_key if self.nested else None,
+            ignored={self.incorrect_spans_key, self.soft_spans_key},
+        )
         self.cfg["temperature"] = trained.temperature if trained else 1.0
-        self._trained_on = trained.trained_on if trained else TrainedOn()
+        self._learner = Learner(self.model, trained.trained_on if trained else TrainedOn())
+        self._rehearsal_model = None
         for label in [*(labels or []), *sorted(found)]:
             self.add_label(label)
         extractor, lexicon = get_extractor(self.model), get_lexicon(self.model)
@@ -240,11 +237,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         msg.info(f"{self.name} uses {fitting.describe(extractor, lexicon)}")
         if nlp is not None:
             self._upgrade_config()
-            for role, source in {"weights": base, "word vectors": vectors}.items():
-                if source is not None:
-                    credit(nlp, source, role=role)
-            if nlp.meta["license"] and (base or vectors):
-                say(describe_credits(nlp))
+            credit_start(nlp, base=base, vectors=vectors)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         # A GPU, and the library behind a tok2vec layer, have threads of their own.
@@ -286,52 +279,58 @@ class CRFAEEntityRecognizer(TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        require("torch", to="train crfae_ner")
-        from spacy_crfae.training.loss import Targets
-        from spacy_crfae.training.trainer import backpropagate, get_trainer
-
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "CRFAEEntityRecognizer.update")
-        trainer = get_trainer(get_shim(self.model))  # or says that `initialize` comes first
-        annotated = [example for example in examples if is_annotated(example.reference)]
-        if not (trainer.network.reconstruction.targets or has_listener(self.model)):
-            examples = annotated  # nothing could be learnt from the others
-        self._trained_on.add(example.reference for example in annotated)
-        prepared = prepare_examples(
-            examples,
-            self._gold,
-            get_extractor(self.model),
-            self._upstream,
-            labels=self.labels,
-            settings=GoldSettings(
-                spans_key=self.spans_key if self.nested else None,
-                n_chains=_count_chains(self),
-                incorrect_spans_key=self.incorrect_spans_key,
-                soft_spans_key=self.soft_spans_key,
-                join_sentences=self.join_sentences,
-                vary_case=0.0 if has_listener(self.model) else self.vary_case,
-                reads_markup=self.reads_markup,
-            ),
-        )
-        if prepared is None:
-            return losses
-        targets = [
-            Targets(
-                allowed=allowed,
-                lengths=prepared.lengths,
-                incorrect=known.incorrect,
-                soft=known.soft_targets(len(self.labels)),
-            )
-            for known, allowed in zip(prepared.constraints, prepared.masks, strict=True)
-        ]
-        set_dropout_rate(self.model, drop)
-        losses[self.name] += backpropagate(
-            self.model, prepared.tokens, prepared.batch, targets, mixed=self.mixed_precision
-        )
+        losses = self._learn(examples, drop, losses)
         if sgd:
             self.finish_update(sgd)
+        return losses
+
+    def rehearse(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Train towards what the model found at `nlp.resume_training()`, or at the first call."""
+        examples = list(examples)
+        validate_examples(examples, "CRFAEEntityRecognizer.rehearse")
+        if self._rehearsal_model is None or not get_shim(self._rehearsal_model).has_weights:
+            self._rehearsal_model = copy.deepcopy(self.model)
+        losses = self._learn(examples, drop, losses, earlier=self._rehearsal_model)
+        if sgd:
+            self.finish_update(self._learner.optimizer_behind(sgd))
+        return losses
+
+    def _learn(
+        self,
+        examples: list[Example],
+        drop: float,
+        losses: dict[str, float] | None,
+        earlier: Model | None = None,
+    ) -> dict[str, float]:
+        settings = GoldSettings(
+            spans_key=self.spans_key if self.nested else None,
+            n_chains=_count_chains(self),
+            incorrect_spans_key=self.incorrect_spans_key,
+            soft_spans_key=self.soft_spans_key,
+            join_sentences=self.join_sentences,
+            vary_case=0.0 if has_listener(self.model) else self.vary_case,
+            reads_markup=self.reads_markup,
+        )
+        set_dropout_rate(self.model, drop)
+        loss = self._learner.backpropagate(
+            examples,
+            self._upstream,
+            labels=self.labels,
+            settings=settings,
+            mixed=self.mixed_precision,
+            earlier=earlier,
+        )
+        losses = {} if losses is None else losses
+        losses[self.name] = losses.get(self.name, 0.0) + loss
         return losses
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
@@ -364,7 +363,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         return self._after_loading()
 
     def _saved(self) -> storage.Saved:
-        return storage.Saved(self.cfg, self.model, self._trained_on)
+        return storage.Saved(self.cfg, self.model, self._learner.trained_on)
 
     def _upgrade_config(self) -> None:
         if (host := self._upstream.host) is not None and self.name in host.component_names:
@@ -378,7 +377,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self._upgrade_config()
         if (host := self._upstream.host) is not None:  # whose meta is now the saved one
             declare_requirement(host, self.model)
-            self._trained_on.is_complete |= is_ready_pipeline(host)
+            self._learner.trained_on.is_complete |= is_ready_pipeline(host)
         return self
 
 
@@ -411,7 +410,7 @@ def score_docs(
 
 
 def trained_on(component: CRFAEEntityRecognizer) -> TrainedOn:
-    return component._trained_on
+    return component._learner.trained_on
 
 
 def entities_of(component: CRFAEEntityRecognizer, doc: Doc) -> Sequence[Span]:

@@ -10,6 +10,8 @@ import srsly
 from spacy import util
 from spacy.language import Language
 
+from spacy_crfae.messages import say
+
 # `spacy package` puts the files with these names in a wheel.
 NOTICE_FILES = ("LICENSE", "LICENSES_SOURCES")
 # Its notice must be kept, but it asks nothing of the licence of what is built on it.
@@ -45,11 +47,16 @@ def credit(nlp: Language, source: str | Path, *, role: str) -> None:
         ours[key] = [*own, *(one for one in values if one not in own)]
 
 
-def describe_credits(nlp: Language) -> str:
-    return (
-        f"The new pipeline takes over the licence of what it builds on: {nlp.meta['license']}. "
-        "Its meta.json has the sources, and the notices to keep with it."
-    )
+def credit_start(nlp: Language, *, base: str | Path | None, vectors: str | Path | None) -> None:
+    earlier = nlp.meta["license"]
+    for role, source in {"weights": base, "word vectors": vectors}.items():
+        if source is not None:
+            credit(nlp, source, role=role)
+    if nlp.meta["license"] and (base or nlp.meta["license"] != earlier):
+        say(
+            f"The new pipeline takes over the licence of what it builds on: {nlp.meta['license']}. "
+            "Its meta.json has the sources, and the notices to keep with it."
+        )
 
 
 def write_notices(meta: dict[str, Any], folder: Path) -> None:

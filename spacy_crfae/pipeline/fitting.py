@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -15,10 +17,13 @@ from spacy_crfae.features.kinds import Feature, GazetteerFeature, predicted_attr
 from spacy_crfae.features.lexicon import Lexicon
 from spacy_crfae.features.passage import Passage
 from spacy_crfae.features.tokens import Tokens
+from spacy_crfae.messages import warn
 from spacy_crfae.model.layer import get_extractor, get_lexicon
-from spacy_crfae.nesting import depths
+from spacy_crfae.nesting import NESTED_KEY, depths
 from spacy_crfae.pipeline.upstream import Upstream
 from spacy_crfae.vectors.host import HostVectors
+from spacy_crfae.vectors.shrinking import shrink_table
+from spacy_crfae.vectors.sources import load_vectors
 from spacy_crfae.vectors.table import VectorTable
 
 # With fewer tokens than this, `initialize` was given a token example and not the corpus.
@@ -78,7 +83,38 @@ def count_chains(entities: list[Sequence[Span]]) -> int:
     triples = (list({(span.start, span.end, span.label_) for span in some}) for some in entities)
     counts = Counter(depth for some in triples for depth in depths(some))
     common = (d for d in range(_MOST_CHAINS) if counts[d] > _RAREST_DEPTH * counts.total())
-    return max(1 + max(common, default=0), 2)
+    n_chains = max(1 + max(common, default=0), 2)
+    if deeper := sum(count for depth, count in counts.items() if depth >= n_chains):
+        warn(
+            f"{deeper:,} of {counts.total():,} spans lie deeper than the {n_chains} levels of the "
+            f"model, and are not learnt. It has at most {_MOST_CHAINS}, and none that is rare."
+        )
+    return n_chains
+
+
+def refuse_unread_groups(docs: list[Doc], *, key: str | None, ignored: set[str | None]) -> None:
+    """`key` names the group of a nested component. Spans elsewhere would be lost in silence."""
+    groups = {name for doc in docs for name, group in doc.spans.items() if len(group)} - ignored
+    if not groups or (key and groups & {key, NESTED_KEY}):
+        return
+    problem = (
+        f"The examples have spans in {sorted(groups)}, which crfae_ner does not read. If they are "
+        f'the entities, set nested = true and spans_key = "{min(groups)}".'
+    )
+    if not any(doc.ents for doc in docs):
+        raise InputError(problem)
+    if key:
+        warn(f"{problem} Until then it learns only doc.ents.")
+
+
+def choose_vectors(
+    source: str | Path | None, inherited: VectorTable | None, **limits: Any
+) -> VectorTable | None:
+    for setting, name in {"width": "vector_width", "max_rows": "vector_rows"}.items():
+        if limits[setting] is not None and limits[setting] < 1:
+            raise InputError(f"`{name}` must be 1 or more; got {limits[setting]}.")
+    table = inherited if source is None else load_vectors(str(source))
+    return None if table is None else shrink_table(table, **limits)
 
 
 def describe(extractor: Extractor, lexicon: Lexicon) -> str:

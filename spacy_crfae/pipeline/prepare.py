@@ -69,10 +69,7 @@ def prepare_examples(
         for source, eg in zip(tokens.sources, examples, strict=True)
     ]
     if settings.vary_case:
-        # A model labels unannotated text for itself, and would do so badly in another case.
-        triples = zip(vary_case(tokens.docs, settings.vary_case), tokens.docs, examples, strict=True)
-        docs = [varied if is_annotated(eg.reference) else doc for varied, doc, eg in triples]
-        tokens = Tokens(docs, tokens.sources)
+        tokens = Tokens(vary_case(tokens.docs, settings.vary_case), tokens.sources)
     if not len(tokens.visible):
         return None
     constraints = gold.constraints(examples, tokens, _numbered(labels), settings)

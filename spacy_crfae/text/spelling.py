@@ -93,7 +93,9 @@ def _decode(escape: str) -> str | None:
     if not escape[1].isalpha():
         return escape[1]
     # JSON writes a character beyond 16 bits as two halves, which UTF-16 joins.
-    return codecs.decode(escape, "unicode_escape").encode("utf-16", "surrogatepass").decode("utf-16")
+    return (
+        codecs.decode(escape, "unicode_escape").encode("utf-16", "surrogatepass").decode("utf-16")
+    )
 
 
 def _without_variants(text: str) -> Iterator[_Change]:

@@ -110,6 +110,11 @@ class Trainer:
             self._stepper = Stepper(list(self.network.parameters()), optimizer)
         return self._stepper
 
+    @property
+    def optimizer(self) -> Optimizer | None:
+        """The one that took the last step."""
+        return self._stepper.settings if self._stepper else None
+
     @one_thread()
     def step(self, optimizer: Optimizer, rate_scale: float, label_scales: dict[int, float]) -> None:
         if not self.pending_segments:

@@ -28,7 +28,7 @@ from spacy_crfae.model.layer import get_shim
 from spacy_crfae.nesting import all_entities, labels_in
 from spacy_crfae.pipeline.base import Base
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
-from spacy_crfae.pipeline.credits import credit, describe_credits
+from spacy_crfae.pipeline.credits import credit_start
 from spacy_crfae.workflow.job import TrainingData, TrainingJob
 from spacy_crfae.workflow.presets import load_preset
 from spacy_crfae.workflow.recipe import Recipe, fit_to_corpus, make_nested
@@ -138,9 +138,7 @@ class Lesson:
 
     def _rename(self, nlp: Language) -> None:
         """Under the base's name and version, pip would take its package for the base's."""
-        credit(nlp, str(self.recipe.base), role="weights")
-        if nlp.meta["license"]:
-            say(describe_credits(nlp))
+        credit_start(nlp, base=self.recipe.base, vectors=None)
         labels = re.findall("[a-z0-9]+", " ".join(sorted(self.taught)).lower()) or ["taught"]
         name = "_".join([nlp.meta["name"], *labels])
         nlp.meta.update(name=name, version="0.0.0", description="", author="", email="", url="")

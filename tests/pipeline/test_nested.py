@@ -3,6 +3,8 @@ import spacy
 from spacy.tokens import Span
 from spacy.training import Example
 
+from spacy_crfae.errors import InputError
+
 from .support import build, found, initialize, loss, pipe, train
 
 TEXT = "The University of Oslo Press left Lima for Acme today."
@@ -87,3 +89,16 @@ def test_it_starts_from_a_flat_base(saved, trained):
         "Bergen",
         "LOC",
     )
+
+
+@pytest.mark.parametrize("settings", [{"nested": True}, {}])
+def test_gold_spans_under_a_key_that_is_not_read_are_refused(settings):
+    nlp = build(**settings)
+    with pytest.raises(InputError, match='spans_key = "mine"'):
+        initialize(nlp, [grouped(nlp)])
+
+
+def test_spans_that_lie_too_deep_to_be_learnt_are_counted(capsys):
+    nlp = build(nested=True, spans_key="mine")
+    initialize(nlp, [grouped(nlp, spans=[(0, end, "ORG") for end in range(1, 8)])])
+    assert "2 of 7 spans lie deeper than the 5 levels" in capsys.readouterr().err

@@ -19,7 +19,7 @@ _LONGEST_KEY = 64
 # A comma that prose would follow with a space, unless it is in a number.
 _TIGHT = {mark: re.compile(rf"{mark}(?:[^\s\d\u201d\u2019]|(?<!\d{mark})\d)") for mark in ",;"}
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
-_FIELD = {mark: re.compile(rf'{_QUOTED}(?=[{mark}\r\n]|\Z)|[^{mark}\r\n]*') for mark in ",;"}
+_FIELD = {mark: re.compile(rf"{_QUOTED}(?=[{mark}\r\n]|\Z)|[^{mark}\r\n]*") for mark in ",;"}
 _LINE = re.compile(r"[^\r\n]*[\r\n]*")
 _THOUSANDS = re.compile(r",(?<=\d,)(?<!\d{4},)\d{3}(?!\d)")
 _TABS = re.compile(r"\t+")

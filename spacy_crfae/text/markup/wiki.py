@@ -23,7 +23,9 @@ _RAISED = re.compile(
 )
 _WIKI_LINK = re.compile(r"\[\[(?:(?P<target>[^\[\]|\n]{1,255})\|)?(?P<text>[^\[\]\n]{1,255})\]\]")
 _OUTER_LINK = re.compile(r"\[https?://[^\s\[\]]+ (?P<text>[^\[\]\n]{1,255})\]")
-_WIKI_BOLD = re.compile(r"''(?<![\w']'')'{0,3}(?P<text>[^\s'](?:[^'\n]|'(?!')){0,255})(?<!\s)'{2,5}")
+_WIKI_BOLD = re.compile(
+    r"''(?<![\w']'')'{0,3}(?P<text>[^\s'](?:[^'\n]|'(?!')){0,255})(?<!\s)'{2,5}"
+)
 _COMMAND = re.compile(r"[\\\t](?:ext(?<=\t...)|text|emph|underline)[a-z]{0,2}\{(?P<text>[^{}]*)\}")
 _HEADING = re.compile(r"==(?<!===)={0,4}(?P<text>[^=\n]{1,255})={2,6}(?=[ \t\r]*(?:\n|\Z))")
 
