@@ -9,7 +9,7 @@ from spacy.util import load_config
 from spacy_crfae.cli.group import reporting_errors
 from spacy_crfae.cli.options import GpuId, Seed, VectorsMb
 from spacy_crfae.cli.overrides import overrides_from_environment
-from spacy_crfae.workflow.output import CONFIG, DEV, TRAIN
+from spacy_crfae.workflow.output import CONFIG, DEV, METRICS, TRAIN
 from spacy_crfae.workflow.train import train
 
 app = typer.Typer()
@@ -27,6 +27,7 @@ def main(
         config["initialize"]["components"]["crfae_ner"]["vectors_mb"] = vectors_mb
     dev = Path("corpus", corpus, DEV)
     train(folder / TRAIN, dev=dev, config=config, output=folder, gpu_id=gpu_id, overwrite=True)
+    (folder / METRICS).unlink()  # those of dev; the project keeps that name for the test scores
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ sentence that is guessed, so it is kept out of packages.
 """
 
 import hashlib
-import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,7 +25,8 @@ class TrainedOn:
 
     # This is false if the weights have learnt text of which no record was kept.
     is_complete: bool = True
-    salt: bytes = field(default_factory=lambda: secrets.token_bytes(16))
+    # This is a hash of all the first sentences, so it is the record's own, and yet a run repeats.
+    salt: bytes = b""
     digests: set[bytes] = field(default_factory=set)
     _added: set[int] = field(default_factory=set)  # Docs, which come again in every epoch
 
@@ -37,7 +37,9 @@ class TrainedOn:
         by_words = {hash(doc.to_array("ORTH").tobytes()): doc for doc in docs}
         new = [doc for words, doc in by_words.items() if words not in self._added]
         self._added.update(by_words)
-        self.digests.update(map(self._digest, sentence_keys(new)))
+        if keys := sorted(sentence_keys(new)):
+            self.salt = self.salt or hashlib.blake2b(b"".join(keys), digest_size=16).digest()
+            self.digests.update(map(self._digest, keys))
 
     def to_bytes(self) -> bytes:
         digests = b"".join(sorted(self.digests))

@@ -101,7 +101,8 @@ def train(
         base, vectors, encoder = (
             None if one is None else str(one) for one in (base, vectors, encoder)
         )
-        nested = nested or (teach and nested_key(load_pipeline(str(base))) is not None)
+        if teach:
+            nested |= nested_key(load_pipeline(str(base), lang=lang)) is not None
         if config is None:
             recipe = Recipe.chosen(
                 preset,

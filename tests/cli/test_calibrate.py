@@ -52,7 +52,7 @@ def test_data_with_other_labels_is_refused_and_its_scores_are_warned_of(
     crfae, columns, trained, tmp_path, change, advice
 ):
     model, data = shutil.copytree(trained[0] / "model-best", tmp_path / "m"), tmp_path / "dev.conll"
-    data.write_text(change(columns(30, ["PER", "LOC"])))
+    data.write_text(change(columns(30, ["PER", "LOC"], seed=3)))
     assert advice in crfae("calibrate", model, data, status=1).stderr
     saved = "crfae_ner/cfg"
     assert (model / saved).read_text() == (trained[0] / "model-best" / saved).read_text()
@@ -61,16 +61,16 @@ def test_data_with_other_labels_is_refused_and_its_scores_are_warned_of(
 
 
 def test_data_that_marks_only_some_labels_calibrates_on_those(crfae, columns, trained, tmp_path):
-    (tmp_path / "dev.conll").write_text(text := columns(30, ["PER"]))
+    (tmp_path / "dev.conll").write_text(text := columns(30, ["PER"], seed=3))
     arguments = ["calibrate", trained[0] / "model-best", tmp_path / "dev.conll"]
     printed = crfae(*arguments, "-o", tmp_path / "copy", "--annotates", "PER").stdout
     assert f"these {text.count('B-PER')} entities" in printed
-    for wrong, message in [("DISH", "names ['DISH']"), ("LOC", "would be wrong")]:
+    for wrong, message in [("DISH", "names ['DISH']"), ("LOC", "the data has only")]:
         assert message in crfae(*arguments, "--annotates", wrong, status=1).stderr
 
 
 def test_renamed_labels_and_one_stray_label_are_accepted(crfae, columns, trained, tmp_path):
     model, data = shutil.copytree(trained[0] / "model-best", tmp_path / "m"), tmp_path / "dev.conll"
-    data.write_text(columns(30, ["PER", "LOC"]).replace("-PER", "-PERSON") + "\nramen\tB-DISH\n")
+    data.write_text(columns(30, ["PER", "LOC"], seed=3).replace("-PER", "-PERSON") + "\nramen\tB-DISH\n")
     assert "Temperature" in crfae("calibrate", model, data, "--map-labels", "PERSON=PER").stdout
     assert not crfae("evaluate", model, data, "--map-labels", "PERSON=PER").stderr

@@ -29,7 +29,7 @@ BASE = {
     "pooling_width": 4,
 }
 # Joining sentences is random, and would hide what a test varies.
-COMPONENT = {"join_sentences": 0.0}
+COMPONENT = {"vary_case": 0.0, "join_sentences": 0.0}
 
 
 def gold_docs(vocab):

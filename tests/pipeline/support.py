@@ -46,7 +46,7 @@ def crfae(features=None, **base):
 def build(model=None, *, nlp=None, **settings):
     """`nlp`, or the quickest blank pipeline, with an untrained crfae_ner."""
     nlp = spacy.blank("xx") if nlp is None else nlp
-    nlp.add_pipe("crfae_ner", config={"model": model or crfae({}), **settings})
+    nlp.add_pipe("crfae_ner", config={"model": model or crfae({}), "vary_case": 0.0, **settings})
     return nlp
 
 

@@ -53,7 +53,8 @@ def test_soft_spans_need_probabilities(scores):
 
 def test_a_target_from_context_cannot_be_copied():
     def final_loss(from_context):
-        nlp = build(crfae({"word": feature("Attribute", attr="LOWER", from_context=from_context)}))
+        word = feature("Attribute", attr="LOWER", weight=1.0, from_context=from_context)
+        nlp = build(crfae({"word": word}))
         raw = [
             unannotated(nlp, f"it was {word} there") for word in ["hot", "cold", "wet", "dry"] * 2
         ]

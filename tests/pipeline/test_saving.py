@@ -149,7 +149,7 @@ def test_saved_files_are_plain_data(folder, tmp_path):
         return {value.dtype.kind if isinstance(value, np.ndarray) else type(value)}
 
     pipe(spacy.load(folder)).to_disk(path := tmp_path / "component")
-    assert sorted(file.name for file in path.iterdir()) == PARTS
+    assert sorted(file.name for file in path.iterdir()) == [".trained_on", *PARTS]
     model = srsly.msgpack_loads((path / "model").read_bytes())
     with np.load(path / "vectors", allow_pickle=False) as vectors:
         contents = [
@@ -163,8 +163,9 @@ def test_saved_files_are_plain_data(folder, tmp_path):
             ],
             model,
             dict(vectors),
+            srsly.msgpack_loads((path / ".trained_on").read_bytes()),
         ]
-    assert kinds(contents) <= {str, int, float, bool, type(None), "f", "i", "u"}
+    assert kinds(contents) <= {str, bytes, int, float, bool, type(None), "f", "i", "u"}
 
 
 def test_to_disk_leaves_other_files_alone(trained, tmp_path):
@@ -172,7 +173,7 @@ def test_to_disk_leaves_other_files_alone(trained, tmp_path):
     (tmp_path / "notes" / "todo.txt").write_text("mine")
     for _ in range(2):
         pipe(trained).to_disk(tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == sorted([*PARTS, "notes"])
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted([*PARTS, ".trained_on", "notes"])
     assert (tmp_path / "notes" / "todo.txt").read_text() == "mine"
 
 
@@ -220,7 +221,7 @@ def test_damaged_file_is_named(folder, part, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, r"format 3.*Upgrade"),
+        ({"format": FORMAT + 1}, rf"format {FORMAT + 1}.*Upgrade"),
         ({"format": None}, "damaged"),
         ({"temperature": 0}, "damaged"),
         ({"labels": [1, 2, 3, 4]}, "damaged"),
