@@ -4,6 +4,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -58,7 +59,7 @@ class WordCache:
             return self._tables, rows
 
     def _find(self, keys: np.ndarray) -> np.ndarray:
-        return np.array([self._row_of.get(key, -1) for key in keys.tolist()], dtype=np.int64)
+        return np.fromiter(map(self._row_of.get, keys.tolist(), repeat(-1)), np.int64, len(keys))
 
     def _make_room(self, needed: int) -> None:
         kept = np.argsort(-self._last_used[: len(self)], kind="stable")[: self._capacity // 2]

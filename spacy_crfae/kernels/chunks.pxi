@@ -150,6 +150,9 @@ cdef class Chunks:
                     case = 2 * case + (chunk[i] < u"a")
                 outline[size] = FIRST_STAND_IN + case
                 size += 1
+                if end < length and chunk[end] == u"'":  # Danish keeps it after s, x and z
+                    outline[size] = chunk[end - 1]
+                    size += 1
             else:
                 for i in range(start, end):
                     outline[size] = u"0" if is_blurred else chunk[i]

@@ -25,9 +25,12 @@ def set_entities(
     overwrite: bool,
 ) -> None:
     """Reserved tokens stay as they are, unless `overwrite`; all others become O or an entity."""
-    both: Any = read_columns(docs, [*_ENTITY_ATTRS, IDX, LENGTH])
-    columns, (offsets, lengths) = both[:, :4], both[:, 4:].T
-    columns[slice(None) if overwrite else ~is_reserved(columns[:, 0])] = (IOB_OUTSIDE, 0, 0, 0)
+    iob, offsets, lengths = read_columns(docs, [ENT_IOB, IDX, LENGTH]).T
+    # Each column is slow to read and write, and a fresh Doc has no ids to keep or clear.
+    attrs = _ENTITY_ATTRS if iob.any() else _ENTITY_ATTRS[:2]
+    columns: Any = read_columns(docs, attrs) if iob.any() else np.zeros((len(iob), 2), np.uint64)
+    is_free = slice(None) if overwrite else ~is_reserved(iob)
+    columns[is_free] = (IOB_OUTSIDE, 0, 0, 0)[: len(attrs)]
     bounds = np.array([0, *map(len, docs)]).cumsum().tolist()
     spans = tags.Spans.from_triples(
         [
@@ -50,7 +53,7 @@ def set_entities(
     for doc, found, first, last in zip(docs, entities, bounds, bounds[1:], strict=False):
         if doc.user_data:
             _prune_predicted(doc, overwrite=overwrite)
-        doc.from_array(_ENTITY_ATTRS, columns[first:last])
+        doc.from_array(attrs, columns[first:last])
         for _, _, label, score in found:
             start, end = next(characters)
             confidence.store_score(doc, confidence.PREDICTED, start, end, labels[label], score)

@@ -11,12 +11,11 @@ from spacy.vocab import Vocab
 
 from spacy_crfae.text.markup import Mark, cuts_at, find_markup
 from spacy_crfae.text.retokenizing import BEGIN, is_inside_token, retokenized, token_bounds
-from spacy_crfae.text.separators import separate
+from spacy_crfae.text.separators import LONGEST, separate
 from spacy_crfae.text.spelling import find_escapes, plain_spelling
 from spacy_crfae.text.tokenizer import Tokenizer, language_tokenizer
 
 _MOST_STRINGS = 100_000
-_LONGEST_REMEMBERED = 100
 _TOKENIZERS: dict[str, Tokenizer] = {}
 
 
@@ -53,7 +52,7 @@ def _is_glued(word: str, lang: str) -> bool:
 
 def is_glued(word: str, lang: str) -> bool:
     """Whether a separator, or a spelling that the language's rules misread, hides several tokens."""
-    return (_is_glued if len(word) <= _LONGEST_REMEMBERED else _is_glued.__wrapped__)(word, lang)
+    return (_is_glued if len(word) <= LONGEST else _is_glued.__wrapped__)(word, lang)
 
 
 def _joints_in_escapes(doc: Doc, text: str, starts: np.ndarray) -> np.ndarray:

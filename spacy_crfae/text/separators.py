@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spacy_crfae.text.addresses import find_addresses
 
 # spaCy's rules take quadratic time, so they are given nothing beyond these limits.
-_LONGEST = 100
+LONGEST = 100
 _MOST_SYMBOLS = 16
 
 _ALWAYS = "|\\\\\u2022\u2020\u2021\u3001\u3002\u3008-\u3011\u3014-\u301b"
@@ -25,9 +25,11 @@ _SEPARATOR = re.compile(
     )""",
     re.VERBOSE,
 )
-_WORDS = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
-_SYMBOL = re.compile(r"[\W_]")
-_RUN = re.compile(rf"[^\W_]+|(.)\1{{0,{_LONGEST - 1}}}", re.DOTALL)
+# The vowel signs of many scripts are no letters to `re`, so all of their blocks count as letters.
+_LETTER = r"(?:[^\W_]|[\u0300-\u1dff\ua66f-\uabff])"
+_WORDS = re.compile(rf"{_LETTER}(?:.*{_LETTER})?", re.DOTALL)
+_SYMBOL = re.compile(rf"(?!{_LETTER}).")
+_RUN = re.compile(rf"{_LETTER}+|(.)\1{{0,{LONGEST - 1}}}", re.DOTALL)
 
 
 class Part(NamedTuple):
@@ -60,7 +62,7 @@ def _between_addresses(chunk: str, done: int, end: int) -> Iterator[Part]:
 
 
 def _bounded(text: str) -> Iterator[Part]:
-    if len(text) > _LONGEST or len(_SYMBOL.findall(text)) > _MOST_SYMBOLS:
+    if len(text) > LONGEST or (len(text) > _MOST_SYMBOLS < len(_SYMBOL.findall(text))):
         yield from (Part(run[0], is_token=True) for run in _RUN.finditer(text))
     elif text:
         yield Part(text, is_token=False)

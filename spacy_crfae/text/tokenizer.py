@@ -14,13 +14,12 @@ from spacy.vocab import Vocab
 from spacy_crfae import kernels
 from spacy_crfae.text.lexemes import plan_lexemes
 from spacy_crfae.text.markup import Kind, cuts_at, find_markup
-from spacy_crfae.text.separators import separate
+from spacy_crfae.text.separators import LONGEST, separate
 from spacy_crfae.text.spelling import INVISIBLE, plain_spelling, respell
 
 NAME = "spacy-crfae.Tokenizer.v1"
 _SPACYS = "spacy.Tokenizer.v1"
 _MAX_LENGTH = 2**30  # as in spaCy, whose offsets have 32 bits
-_LONGEST_EXPLAINED = 100
 
 
 def create_tokenizer() -> Callable[[Language], "Tokenizer"]:
@@ -91,7 +90,7 @@ class Tokenizer(tokenizer.Tokenizer):
                 is_markup[start:end] = b"\1" * (end - start)
         reasons, place = {}, 0
         for chunk in re.findall(r"\s+|\S+", text):
-            is_short = len(chunk) <= _LONGEST_EXPLAINED
+            is_short = len(chunk) <= LONGEST
             start = place
             for reason, word in super().explain(chunk) if is_short else ():
                 reasons[start, word] = reason
@@ -121,8 +120,14 @@ class Tokenizer(tokenizer.Tokenizer):
 
     @cached_property
     def _phrases(self) -> frozenset[str]:
-        """The special cases with a space in them."""
-        return frozenset(text for text in self.rules if len(text.split()) > 1)
+        """The special cases that are looked for first, since a space or a cut would part them."""
+        usual = _defaults(self.vocab.lang).tokenizer_exceptions
+        return frozenset(
+            text
+            for text in self.rules
+            if len(text.split()) > 1
+            or (text not in usual and (find_markup(text) or len(list(separate(text))) > 1))
+        )
 
     @cached_property
     def _phrase_pattern(self) -> re.Pattern:
@@ -144,7 +149,7 @@ class Tokenizer(tokenizer.Tokenizer):
         return frozenset([*named, "www", "mailto"])
 
     def _sections(self, text: str) -> list[str]:
-        """The text, cut wherever markup or a special case with a space begins or ends."""
+        """The text, cut wherever markup or one of `_phrases` begins or ends."""
         if not (marks := find_markup(text)) and not self._phrases:
             return [text]
         cuts = set(cuts_at(marks, text))
@@ -154,7 +159,9 @@ class Tokenizer(tokenizer.Tokenizer):
         return [text[start:end] for start, end in pairwise([0, *sorted(cuts), len(text)])]
 
     def _split_plain(self, chunk: str) -> Iterator[Piece]:
-        for text, is_token in [(chunk, False)] if chunk in self.rules else separate(chunk):
+        is_matched = self.token_match and len(chunk) <= LONGEST and self.token_match(chunk)
+        is_whole = is_matched or chunk in self.rules
+        for text, is_token in [(chunk, False)] if is_whole else separate(chunk):
             is_word = text.isalpha() and self._literals is not None and text not in self.rules
             yield from [Piece(text, None)] if is_token or is_word else self._by_rules(text)
 
