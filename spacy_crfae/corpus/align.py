@@ -81,9 +81,7 @@ class _Aligner:
         if self._file.options.cuts_tokens:
             self._cut_tokens(edges)
         elif inside := edges.difference(self._token_starts, self._token_ends):
-            # Another tokenizer has glued a name to markup or a separator, if ours cuts there.
-            if shared := inside.intersection(numpy.ravel(token_bounds(refine(self._doc))).tolist()):
-                self._cut_tokens(shared)
+            self._unglue(inside)
         entities = list(self._whole_tokens(kept, "left unannotated"))
 
         iob: Any = numpy.full(len(self._doc), _MISSING if record.is_partial else _OUTSIDE, "uint64")
@@ -103,6 +101,11 @@ class _Aligner:
         if wrong := list(self._whole_tokens(record.incorrect, "left out")):
             self._doc.spans[INCORRECT_SPANS_KEY] = wrong
         return self._doc
+
+    def _unglue(self, offsets: set[int]) -> None:
+        """Cut where the component would: another tokenizer glues names to markup and separators."""
+        if shared := offsets.intersection(numpy.ravel(token_bounds(refine(self._doc))).tolist()):
+            self._cut_tokens(shared)
 
     def _cut_tokens(self, offsets: set[int]) -> None:
         text, cuts = self._record.text, sorted({*offsets, *self._token_starts, *self._token_ends})

@@ -16,7 +16,7 @@ from spacy_crfae import kernels
 from spacy_crfae.batch import changes
 from spacy_crfae.features.tokens import Source, Tokens
 from spacy_crfae.text.markup import Kind, Mark, find_markup
-from spacy_crfae.text.refining import is_glued, refine_at
+from spacy_crfae.text.refining import may_be_glued, refine_at
 from spacy_crfae.text.retokenizing import BEGIN, INSIDE, is_inside_token, rebuilt, token_bounds
 from spacy_crfae.text.spelling import plain_spelling
 
@@ -40,7 +40,7 @@ def read_tokens(
     for number, found in findings.items():
         doc = docs[number]
         if refines and not doc.has_unknown_spaces:
-            doc = refine_at(doc, found.text, found.marks, found.glued)
+            doc = refine_at(doc, found.text, found.marks, found.spellings)
         if doc is not docs[number]:
             found.spellings = _spellings(doc, found.text)
         views[number], order = _view(doc, found, reorders=reorders)
@@ -52,8 +52,8 @@ def read_tokens(
 class _Findings:
     text: str
     marks: list[Mark]
-    glued: list[int] = field(default_factory=list)  # tokens
-    spellings: dict[int, str] = field(default_factory=dict)  # of the tokens that lack a plain one
+    # The plain spelling of each token that lacks it, or that may be glued.
+    spellings: dict[int, str] = field(default_factory=dict)
 
 
 def _survey(tokens: Tokens) -> dict[int, _Findings]:
@@ -61,17 +61,13 @@ def _survey(tokens: Tokens) -> dict[int, _Findings]:
     words, numbers = tokens.words, tokens.word_numbers
     texts = kernels.fastest().join_words(words, numbers, tokens[SPACY] > 0, tokens.bounds)
     found = [_Findings(text, find_markup(text)) for text in texts]
-    lang, odd = tokens.docs[0].vocab.lang, {}
-    for number in tokens.is_odd.nonzero()[0].tolist():
-        plain, glued = plain_spelling(words[number]), is_glued(words[number], lang)
-        if glued or plain != words[number]:
-            odd[number] = plain, glued
+    candidates = tokens.is_odd.nonzero()[0].tolist()
+    odd = {i: plain_spelling(words[i]) for i in candidates if may_be_glued(words[i])}
     places = np.isin(numbers, list(odd)).nonzero()[0] if odd else numbers[:0]
     owners = tokens.owners(places)
     columns = owners, places - tokens.bounds[owners], numbers[places]
     for owner, token, number in zip(*(column.tolist() for column in columns), strict=True):
-        found[owner].spellings[token], glued = odd[number]
-        found[owner].glued += [token] * glued
+        found[owner].spellings[token] = odd[number]
     return {number: one for number, one in enumerate(found) if one.marks or one.spellings}
 
 
@@ -80,7 +76,7 @@ def _spellings(doc: Doc, text: str) -> dict[int, str]:
     words = [text[start:end] for start, end in bounds]
     odd = kernels.fastest().describe_words(words)[0].nonzero()[0].tolist()
     plain = {word: plain_spelling(word) for word in {words[i] for i in odd}}
-    return {i: plain[words[i]] for i in odd}
+    return {i: plain[words[i]] for i in odd if plain[words[i]] != words[i]}
 
 
 def _view(doc: Doc, found: _Findings, *, reorders: bool) -> tuple[Doc, np.ndarray | None]:
@@ -106,7 +102,8 @@ def _view(doc: Doc, found: _Findings, *, reorders: bool) -> tuple[Doc, np.ndarra
         is_hidden[list(found.spellings)] = True
         flags[np.convolve(is_hidden, np.ones(2 * _REACH + 1))[_REACH:-_REACH] > 0] = 0
     flags[_after_edges(doc, marks[marks[:, 2] == Kind.EDGE, :2].ravel(), starts, ends)] = 1
-    view.from_array([SENT_START], np.where(changes(asides[places]), np.uint64(1), flags[places]))
+    flags = np.where(changes(asides[places]), np.uint64(1), flags[places])
+    view.from_array([SENT_START], flags)
     return view, order
 
 

@@ -69,7 +69,7 @@ def contextual_vectors(
 
     def backprop(d_visible: Any) -> None:
         gradient = xp.zeros_like(rows)
-        xp.add.at(gradient, model.ops.asarray(places), model.ops.asarray(d_visible))
+        xp.add.at(gradient, xp.asarray(places), model.ops.asarray(d_visible))
         backprop_tok2vec(xp.split(gradient, np.cumsum(list(map(len, docs)))[:-1].tolist()))
 
     return rows[places], backprop

@@ -1,7 +1,7 @@
 """Another tokenizer's tokens, cut where ours would cut them."""
 
 import functools
-from collections.abc import Collection
+from collections.abc import Iterable
 from itertools import accumulate
 
 import numpy as np
@@ -13,46 +13,54 @@ from spacy_crfae.text.markup import Mark, cuts_at, find_markup
 from spacy_crfae.text.retokenizing import BEGIN, is_inside_token, retokenized, token_bounds
 from spacy_crfae.text.separators import LONGEST, separate
 from spacy_crfae.text.spelling import find_escapes, plain_spelling
-from spacy_crfae.text.tokenizer import Tokenizer, language_tokenizer
-
-_MOST_STRINGS = 100_000
-_TOKENIZERS: dict[str, Tokenizer] = {}
+from spacy_crfae.text.tokenizer import tokenizer_for
 
 
 def refine(doc: Doc) -> Doc:
     """A copy with the same text and finer tokens, or the Doc itself if it needs none."""
-    text, lang = doc.text, doc.vocab.lang
-    glued = [token.i for token in doc if is_glued(token.text, lang)]
-    return refine_at(doc, text, find_markup(text), glued)
+    text = doc.text
+    return refine_at(doc, text, find_markup(text), [t.i for t in doc if may_be_glued(t.text)])
 
 
-def refine_at(doc: Doc, text: str, marks: list[Mark], glued: Collection[int]) -> Doc:
-    """The same, given the Doc's text and marks, and the tokens of which `is_glued` is true."""
+def refine_at(doc: Doc, text: str, marks: list[Mark], suspects: Iterable[int]) -> Doc:
+    """The same, given the Doc's text, its marks, and the tokens that may be glued."""
     starts, ends = token_bounds(doc)
     cuts = np.array(cuts_at(marks, text), dtype=np.int64)
-    joints = _joints_in_escapes(doc, text, starts)
     cuts = cuts[is_inside_token(cuts, starts, ends)]
-    if not (len(cuts) or len(joints) or len(glued)):
+    joints = _joints_in_escapes(doc, text, starts)
+    glued = [token for token in suspects if _is_glued(text, starts, ends, token, doc.vocab)]
+    if not (len(cuts) or len(joints) or glued):
         return doc
-    touched = np.concatenate([cuts - 1, cuts, joints, starts[list(glued)]])
+    touched = np.concatenate([cuts - 1, cuts, joints, starts[glued]])
     starts, ends = (np.union1d(np.setdiff1d(bounds, joints), cuts) for bounds in (starts, ends))
+    inner_cuts = functools.cache(functools.partial(_inner_cuts, vocab=doc.vocab))
     further: list[int] = []
     for place in np.unique(starts.searchsorted(touched, side="right") - 1).tolist():
         start, end = int(starts[place]), int(ends[place])
-        further += (start + offset for offset in _inner_cuts(text[start:end], doc.vocab.lang))
+        further += (start + offset for offset in inner_cuts(text[start:end]))
     starts, ends = (np.union1d(bounds, np.array(further, np.int64)) for bounds in (starts, ends))
     return retokenized(doc, text, starts, ends)
 
 
-@functools.lru_cache(maxsize=_MOST_STRINGS)
-def _is_glued(word: str, lang: str) -> bool:
-    is_suspect = plain_spelling(word) != word or len(list(separate(word))) > 1
-    return is_suspect and bool(_inner_cuts(word, lang))
+def may_be_glued(word: str) -> bool:
+    """Whether it has a separator, or a spelling that the language's rules may have misread."""
+    return len(word) > LONGEST or _has_odd_parts(word)
 
 
-def is_glued(word: str, lang: str) -> bool:
-    """Whether a separator, or a spelling that the language's rules misread, hides several tokens."""
-    return (_is_glued if len(word) <= LONGEST else _is_glued.__wrapped__)(word, lang)
+@functools.lru_cache(maxsize=100_000)
+def _has_odd_parts(word: str) -> bool:
+    return plain_spelling(word) != word or len(list(separate(word))) > 1
+
+
+def _is_glued(text: str, starts: np.ndarray, ends: np.ndarray, token: int, vocab: Vocab) -> bool:
+    start, end = int(starts[token]), int(ends[token])
+    if not _inner_cuts(text[start:end], vocab):
+        return False
+    # An affix such as `&#39;s` is cut if it stands alone, but not beside its word.
+    first = int(starts[token - 1]) if text[start - 1 : start].strip() else start
+    last = int(ends[token + 1]) if text[end : end + 1].strip() else end
+    cuts = _inner_cuts(text[first:last], vocab)
+    return not cuts or any(start < first + cut < end for cut in cuts)
 
 
 def _joints_in_escapes(doc: Doc, text: str, starts: np.ndarray) -> np.ndarray:
@@ -67,14 +75,7 @@ def _joints_in_escapes(doc: Doc, text: str, starts: np.ndarray) -> np.ndarray:
     return starts[is_joint]
 
 
-def _inner_cuts(word: str, lang: str) -> list[int]:
+def _inner_cuts(word: str, vocab: Vocab) -> list[int]:
     if any(map(str.isspace, word)):  # someone made it one token on purpose
         return []
-    return list(accumulate(len(piece.text) for piece in _tokenizer(lang).split(word)))[:-1]
-
-
-def _tokenizer(lang: str) -> Tokenizer:
-    """It has a vocabulary of its own, which no memory zone frees, and so is renewed when large."""
-    if lang not in _TOKENIZERS or len(_TOKENIZERS[lang].vocab.strings) > _MOST_STRINGS:
-        _TOKENIZERS[lang] = language_tokenizer(Vocab(), lang)
-    return _TOKENIZERS[lang]
+    return list(accumulate(len(piece.text) for piece in tokenizer_for(vocab).split(word)))[:-1]

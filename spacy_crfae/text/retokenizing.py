@@ -52,7 +52,7 @@ def cut_tokens(doc: Doc, offsets: Sequence[int]) -> None:
 def retokenized(
     doc: Doc, text: str, starts: np.ndarray, ends: np.ndarray, *, in_place: bool = False
 ) -> Doc:
-    """The same `text` in tokens with these bounds. Each is annotated as the one that it starts in."""
+    """The same text with these tokens. Each is annotated as the one that it starts in."""
     words = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
     spaces = (np.append(starts[1:], len(text)) > ends).tolist()
     origins = token_bounds(doc)[0].searchsorted(starts, side="right") - 1

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from html.entities import html5
 from typing import NamedTuple
 
-# The soft hyphen, zero-width spaces and marks of direction. The joiners spell words in some scripts.
+# The soft hyphen, zero-width spaces and marks of direction. Joiners spell words in some scripts.
 INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b\u200e\u200f\ufeff" + "".join(
     map(chr, [*range(0x202A, 0x202F), *range(0x2060, 0x2070)])
 )

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from spacy import tokenizer, util
+from spacy.attrs import LANG
+from spacy.lang.lex_attrs import get_lang
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -20,6 +23,9 @@ from spacy_crfae.text.spelling import INVISIBLE, plain_spelling, respell
 NAME = "spacy-crfae.Tokenizer.v1"
 _SPACYS = "spacy.Tokenizer.v1"
 _MAX_LENGTH = 2**30  # as in spaCy, whose offsets have 32 bits
+_MOST_SPARE_STRINGS = 100_000
+_BY_VOCAB: "WeakValueDictionary[int, Tokenizer]" = WeakValueDictionary()
+_SPARES: dict[str, "Tokenizer"] = {}
 
 
 def create_tokenizer() -> Callable[[Language], "Tokenizer"]:
@@ -29,10 +35,18 @@ def create_tokenizer() -> Callable[[Language], "Tokenizer"]:
     return build
 
 
-def language_tokenizer(vocab: Vocab, lang: str) -> "Tokenizer":
-    """With the rules of that language or, if spaCy does not know it, those that suit any."""
-    defaults = _defaults(lang)
-    return Tokenizer(vocab, defaults.tokenizer_exceptions, *_rules(defaults))
+def tokenizer_for(vocab: Vocab) -> "Tokenizer":
+    """The one that was made for this vocabulary, or else a spare with its language's rules.
+
+    A spare has a vocabulary of its own, which no memory zone frees, and so is renewed when large.
+    """
+    if (own := _BY_VOCAB.get(id(vocab))) is not None:
+        return own
+    lang = vocab.lang
+    if lang not in _SPARES or len(_SPARES[lang].vocab.strings) > _MOST_SPARE_STRINGS:
+        bare, defaults = Vocab({LANG: partial(get_lang, lang=lang)}), _defaults(lang)
+        _SPARES[lang] = Tokenizer(bare, defaults.tokenizer_exceptions, *_rules(defaults))
+    return _SPARES[lang]
 
 
 def tokenizer_config(lang: str) -> dict[str, str] | None:
@@ -52,6 +66,10 @@ class Tokenizer(tokenizer.Tokenizer):
     A *chunk* is a stretch of text with no whitespace and no edge of markup in it, or a stretch of
     whitespace. Its tokens depend on nothing else, so they are worked out once.
     """
+
+    def __init__(self, vocab: Vocab, *rules: Any, **named_rules: Any) -> None:
+        super().__init__(vocab, *rules, **named_rules)
+        _BY_VOCAB[id(vocab)] = self
 
     def __call__(self, text: str) -> Doc:
         if len(text) >= _MAX_LENGTH:
@@ -106,7 +124,7 @@ class Tokenizer(tokenizer.Tokenizer):
         """spaCy calls this whenever a rule changes."""
         super()._flush_cache()
         for name in ("_chunks", "_phrases", "_phrase_pattern", "_literals"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     @cached_property
     def _chunks(self) -> Any:

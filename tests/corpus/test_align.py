@@ -27,6 +27,15 @@ def test_repairs_are_named_or_refused(read, refusal, text, spans, fault, entitie
     assert f"a.jsonl, line 2: {fault}" in refusal("a.jsonl", records, strict=True)
 
 
+@pytest.mark.parametrize(
+    "text", ["<b>Mira</b>", "to Mira.[4]", '{"a":"Mira"}', "7,Mira(our", "a&nbsp;Mira\\nb"]
+)
+def test_a_name_that_spacy_glues_to_markup_is_kept(read, text):
+    start = text.index("Mira")
+    reading = read("a.jsonl", [{"text": text, "label": [[start, start + 4, "X"]]}])
+    assert (reading.entities, reading.unannotated, reading.repairs) == ([("Mira", "X")], [], {})
+
+
 @pytest.mark.parametrize(("start", "end"), [(-1, 2), (0, 5), (3, 2)])
 def test_offsets_outside_the_text_are_refused(refusal, start, end):
     records = [{"text": "Mira", "label": [[start, end, "PER"]]}]

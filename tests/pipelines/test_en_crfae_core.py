@@ -60,6 +60,24 @@ def test_it_reads_lists_and_posts(nlp):
     assert found(nlp("@bob_77 loving #Berlin lol https://example.com/a1")) == [("Berlin", "GPE")]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"customer":"Maria Lopez","city":"Munich"}',
+        "<td>Maria Lopez</td><td>Munich</td>",
+        "Maria Lopez[7] moved to [Munich](https://example.org/a).[8]",
+        "17,Maria Lopez,Munich,active",
+        'level=info user="Maria Lopez" city=Munich',
+    ],
+)
+def test_it_reads_markup_with_its_own_tokenizer_and_with_spacys(nlp, text):
+    host = spacy.blank("en")
+    host.add_pipe("crfae_ner", source=nlp)
+    assert type(nlp.tokenizer) is not type(host.tokenizer)
+    for pipeline in (nlp, host):
+        assert {("Maria Lopez", "PERSON"), ("Munich", "GPE")} <= set(found(pipeline(text)))
+
+
 def test_it_takes_the_place_of_ner_with_the_same_labels(nlp):
     host = spacy.load("en_core_web_sm")
     labels = host.remove_pipe("ner")[1].labels

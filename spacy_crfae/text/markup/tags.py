@@ -64,7 +64,7 @@ def find(text: str) -> Iterator[Mark]:
                 inline_close = end
         elif start == inline_close:  # as in <a>Home</a><a>About</a>
             inline_close = end
-            if text[end : end + 1].isupper():
+            if text[end : end + 1].isupper() and name != "ref":
                 yield Mark(end, end, Kind.EDGE)
         if not (tag["closes"] or tag["is_empty"]):
             yield from _contents(text, name, end)
