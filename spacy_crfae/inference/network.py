@@ -88,18 +88,23 @@ class CpuScorer:
         lookups = [(tables[0], rows)]
         lookups += [(table, batch.features[name]) for name, table in self._feature_shares.items()]
         lookups += [(self._context_share.padded(one), np.arange(len(rows))) for one in contexts]
-        read = self._read_states.padded(self._bilstm(lookups, batch.lengths))
-        scores, others, entity_logits = read[:, self._score_columns], [], None
+        fastest = kernels.fastest()
+        plan, others, entity_logits = fastest.Plan(), [], None
+        read = self._read_states.padded(self._bilstm(lookups, batch.lengths, plan), plan=plan)
         if width := self._settings.pooling_width:
-            others.append(kernels.fastest().pool(read, batch.pool_groups, width, POOLING_SMOOTHING))
+            others.append(fastest.pool(read, batch.pool_groups, width, POOLING_SMOOTHING, plan))
         if self._sac:
             features = [table[batch.features[name]] for name, table in self._embeddings.items()]
             inputs = np.hstack([tables[1][rows], *features, *contexts])
             judged, logits = self._sac(inputs, batch.lengths)
-            others.append(judged)
+            plan.run()
+            others = [np.ascontiguousarray(np.hstack([*others, judged]), np.float32)]
             entity_logits = logits[batch.is_scored]
-        if others:
-            scores += self._score_others(np.hstack(others) if others[1:] else others[0])
+        of_others = [self._score_others.padded(one, plan=plan) for one in others]
+        plan.run()
+        scores = read[:, self._score_columns]
+        for one in of_others:
+            scores += one[:, : scores.shape[1]]
         scores = scores if batch.is_scored.all() else scores[batch.is_scored]
         return TagScores(np.hsplit(scores, self._chain_bounds), entity_logits)
 

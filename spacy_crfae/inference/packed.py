@@ -1,5 +1,7 @@
 """The two layers that are made of packed weights alone."""
 
+from typing import Any
+
 import numpy as np
 
 from spacy_crfae import kernels
@@ -36,13 +38,16 @@ class Affine:
         """[rows, inputs] -> [rows, outputs]"""
         return self.padded(inputs)[:, : self._width]
 
-    def padded(self, inputs: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    def padded(
+        self, inputs: np.ndarray, out: np.ndarray | None = None, *, plan: Any = None
+    ) -> np.ndarray:
         """The same with zeros up to `padded_width`, and so contiguous, as other kernels need."""
         fastest = kernels.fastest()
         if out is None:
             out = fastest.empty(len(inputs), self.padded_width)
-        inputs = np.ascontiguousarray(inputs, np.float32)
-        fastest.affine(inputs, self._panels, self._bias, out, self._is_quantised)
+        if plan is None:  # or else they may not be there yet, and a copy would be too early
+            inputs = np.ascontiguousarray(inputs, np.float32)
+        fastest.affine(inputs, self._panels, self._bias, out, self._is_quantised, plan)
         return out
 
 
@@ -61,7 +66,7 @@ class Recurrence:
         self._panels = aligned_copy(np.stack(list(packed)))
 
     def __call__(
-        self, lookups: list[tuple[np.ndarray, np.ndarray]], lengths: np.ndarray
+        self, lookups: list[tuple[np.ndarray, np.ndarray]], lengths: np.ndarray, plan: Any = None
     ) -> np.ndarray:
         """-> [tokens, 2 * width]. A token's product is the sum of its row of each table."""
-        return kernels.fastest().bilstm(lookups, self._panels, lengths, self._quantised_width)
+        return kernels.fastest().bilstm(lookups, self._panels, lengths, self._quantised_width, plan)

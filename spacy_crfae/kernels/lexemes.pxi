@@ -64,24 +64,30 @@ cdef class Lexemes:
         if steps is None or not is_word(word) or orth in self.vocab:
             return orth
         cdef str lower = word.lower()
+        lower_id = None
         for step in steps:
             value = value_of(step, word, lower)
             if value is None:
                 continue
             if step.attr < 64:
                 flags |= <uint64_t>bool(value) << step.attr
-            elif step.setter is None:  # a norm's setter would save the word in a lookup table
+                continue
+            if value is lower:
+                value = lower_id = lower_id or (orth if lower == word else self.add_string(lower))
+            else:
+                value = self.id_of(value, step.stand_in)
+            if step.setter is None:  # a norm's setter would save the word in a lookup table
                 norm_getter[step.attr] = {word: value}.get
             else:
                 values.append(step.setter)
-                values.append(orth if value == word else self.id_of(value, step.stand_in))
+                values.append(value)
         self.create(orth, norm_getter, flags, values)
         return orth
 
     cdef id_of(self, value, StandIn stand_in):
         if type(value) is not str:
             return value
-        if stand_in == LOWER or stand_in == CALL:
+        if stand_in == CALL:
             return self.add_string(value)
         if (found := self.string_ids.get(value)) is None:
             found = self.add_string(value)

@@ -12,6 +12,11 @@ __all__ = ["Chunks", "backward", "describe_words", "forward", "has_signs", "join
 PANEL_WIDTH = None
 
 
+class Plan:
+    def run(self) -> None:
+        """The twins run as soon as they are called."""
+
+
 def empty(rows: int, columns: int) -> np.ndarray:
     return np.empty((rows, columns), dtype=np.float32)
 
@@ -31,6 +36,7 @@ def affine(
     bias: np.ndarray,
     out: np.ndarray,
     is_quantised: bool = False,
+    plan: Plan | None = None,
 ) -> None:
     out[:] = left @ panels[0] + bias
 
@@ -46,6 +52,7 @@ def bilstm(
     panels: np.ndarray,
     lengths: np.ndarray,
     quantised_width: int = 0,
+    plan: Plan | None = None,
 ) -> np.ndarray:
     width, n_tokens = panels.shape[2], int(lengths.sum())
     inputs = np.sum([table[rows] for table, rows in lookups], axis=0).reshape(n_tokens, 2, -1)
@@ -61,7 +68,13 @@ def bilstm(
     return states.reshape(n_tokens, -1)
 
 
-def pool(projected: np.ndarray, groups: np.ndarray, width: int, smoothing: float) -> np.ndarray:
+def pool(
+    projected: np.ndarray,
+    groups: np.ndarray,
+    width: int,
+    smoothing: float,
+    plan: Plan | None = None,
+) -> np.ndarray:
     weights = _sigmoid(projected[:, 2 * width, None])
     own = np.hstack([weights * projected[:, width : 2 * width], weights])
     totals = np.zeros_like(own)

@@ -11,6 +11,45 @@ cdef int check_indices(const int64_t[::1] indices, int64_t count, int64_t limit)
     return 0
 
 
+cdef class Call:
+    """A kernel with checked arguments, which it keeps alive."""
+
+    cdef int instructions
+
+    cdef void run(self) noexcept nogil:
+        pass
+
+
+cdef class Plan:
+    """Kernels that are given a plan only say where their result will be, until it is run.
+
+    They then run in order with no stop for the GIL, which another thread may hold for long.
+    """
+
+    cdef list calls
+
+    def __init__(self):
+        self.calls = []
+
+    def run(self):
+        cdef list calls = self.calls
+        cdef Py_ssize_t i, count = len(calls)
+        cdef uintptr_t[::1] pointers = np.array([id(call) for call in calls], np.uintp)
+        self.calls = []
+        with nogil:
+            for i in range(count):
+                (<Call><PyObject*>pointers[i]).run()
+
+
+cdef run_or_plan(Call call, Plan plan):
+    call.instructions = instructions()
+    if plan is not None:
+        plan.calls.append(call)
+    else:
+        with nogil:
+            call.run()
+
+
 def can_quantise():
     """Whether this processor multiplies bytes faster than floats."""
     return quantised_product(instructions()) != NULL
@@ -24,28 +63,42 @@ cdef Product choose_product(bint is_quantised, int64_t depth, int64_t panel_rows
     return quantised_product(instructions()) if is_quantised else NULL
 
 
+cdef class AffineCall(Call):
+    cdef const float[:, ::1] left
+    cdef const float[:, :, ::1] panels
+    cdef const float[::1] bias
+    cdef float[:, ::1] out
+    cdef float[::1] scratch
+    cdef Product product
+
+    cdef void run(self) noexcept nogil:
+        run_affine(
+            self.left.shape[0], &self.left[0, 0], self.left.shape[1], &self.panels[0, 0, 0],
+            &self.bias[0], self.out.shape[1], &self.out[0, 0], self.product, &self.scratch[0],
+            self.instructions,
+        )
+
+
 def affine(
     const float[:, ::1] left,
     const float[:, :, ::1] panels,
     const float[::1] bias,
     float[:, ::1] out,
     bint is_quantised=False,
+    Plan plan=None,
 ):
     """out = left @ the matrix that `panels` [strips, depth, PANEL] holds + bias
 
     `quantised.h` has the layout of quantised panels.
     """
     cdef int64_t rows = left.shape[0], depth = left.shape[1], columns = panels.shape[0] * PANEL
-    cdef int chosen = instructions()
-    cdef Product product = choose_product(is_quantised, depth, panels.shape[1])
-    cdef float[::1] scratch = np.empty(quantised_scratch(depth), np.float32)
+    cdef AffineCall call = AffineCall()
+    call.product = choose_product(is_quantised, depth, panels.shape[1])
     if panels.shape[2] != PANEL or not bias.shape[0] == out.shape[1] == columns or out.shape[0] != rows:
         raise ValueError(f"cannot put {np.shape(left)} @ {np.shape(panels)} in {np.shape(out)}")
-    with nogil:
-        run_affine(
-            rows, &left[0, 0], depth, &panels[0, 0, 0], &bias[0], columns, &out[0, 0], product,
-            &scratch[0], chosen,
-        )
+    call.left, call.panels, call.bias, call.out = left, panels, bias, out
+    call.scratch = np.empty(quantised_scratch(depth), np.float32)
+    run_or_plan(call, plan)
 
 
 def convolve_characters(const int64_t[:, ::1] characters, const float[:, :, ::1] shares):
@@ -79,7 +132,22 @@ def convolve_characters(const int64_t[:, ::1] characters, const float[:, :, ::1]
     return result
 
 
-def bilstm(list lookups, const float[:, :, :, ::1] panels, lengths, int64_t quantised_width=0):
+cdef class LstmCall(Call):
+    cdef Prediction lstm
+    cdef float[:, ::1] scratch
+    cdef tuple pointed_at
+
+    cdef void run(self) noexcept nogil:
+        run_prediction(&self.lstm, &self.scratch[0, 0], self.instructions)
+
+
+def bilstm(
+    list lookups,
+    const float[:, :, :, ::1] panels,
+    lengths,
+    int64_t quantised_width=0,
+    Plan plan=None,
+):
     """-> the states [tokens, 2 * width]
 
     Each lookup is a table [rows, 2 * 4 * width or more] and each token's row in it. Their sum is
@@ -105,50 +173,67 @@ def bilstm(list lookups, const float[:, :, :, ::1] panels, lengths, int64_t quan
 
     cdef int64_t[:, ::1] order = longest_first(lengths)
     result = empty(n_tokens, 2 * width)
-    cdef float[:, ::1] states = result, scratch = empty(1, lstm_scratch(width))
+    cdef float[:, ::1] states = result
     cdef Sequences sequences = Sequences(order.shape[1], &order[0, 0], &order[1, 0])
-    cdef Prediction lstm = Prediction(
+    cdef LstmCall call = LstmCall()
+    call.lstm = Prediction(
         width, len(lookups), sequences, tables, &panels[0, 0, 0, 0], &states[0, 0], product,
         panels.shape[2],
     )
-    cdef int chosen = instructions()
-    with nogil:
-        run_prediction(&lstm, &scratch[0, 0], chosen)
+    call.scratch = empty(1, lstm_scratch(width))
+    call.pointed_at = tuple(lookups), memory, order, panels, result
+    run_or_plan(call, plan)
     return result
 
 
+cdef class PoolCall(Call):
+    cdef const float[:, ::1] projected
+    cdef const int64_t[::1] groups
+    cdef float[:, ::1] totals, hidden
+    cdef float[::1] weights
+    cdef float smoothing
+
+    cdef void run(self) noexcept nogil:
+        cdef Py_ssize_t n_tokens = self.hidden.shape[0], width = self.hidden.shape[1], token, i
+        cdef const float *row
+        cdef float *total
+        cdef float *out
+        cdef float weight, scale, value
+        memset(&self.totals[0, 0], 0, sizeof(float) * self.totals.shape[0] * (width + 1))
+        for token in range(n_tokens):
+            row, total = &self.projected[token, 0], &self.totals[self.groups[token], 0]
+            weight = self.weights[token] = 1 / (1 + expf(-row[2 * width]))
+            total[width] += weight
+            for i in range(width):
+                total[i] += weight * row[width + i]
+        for token in range(n_tokens):
+            row, total = &self.projected[token, 0], &self.totals[self.groups[token], 0]
+            weight, out = self.weights[token], &self.hidden[token, 0]
+            scale = 1 / (total[width] - weight + self.smoothing)
+            for i in range(width):
+                value = row[i] + scale * (total[i] - weight * row[width + i])
+                out[i] = 0 if value < 0 else value
+
+
 def pool(
-    const float[:, ::1] projected, const int64_t[::1] groups, Py_ssize_t width, float smoothing
+    const float[:, ::1] projected,
+    const int64_t[::1] groups,
+    Py_ssize_t width,
+    float smoothing,
+    Plan plan=None,
 ):
     """Document pooling, after its hidden layer's product: -> [tokens, width]
 
     A row of `projected` begins with the product for the token itself [width], the product for
     the other tokens of its group [width], and the logit of its weight.
     """
-    cdef Py_ssize_t n_tokens = projected.shape[0], token, i
+    cdef Py_ssize_t n_tokens = projected.shape[0]
     if projected.shape[1] <= 2 * width:
         raise ValueError(f"expected over {2 * width} columns; got {projected.shape[1]}")
     check_indices(groups, n_tokens, n_tokens)
-    cdef float[:, ::1] totals = np.zeros((np.max(groups) + 1, width + 1), np.float32)
-    cdef float[::1] weights = np.empty(n_tokens, np.float32)
-    result = empty(n_tokens, width)
-    cdef float[:, ::1] hidden = result
-    cdef const float *row
-    cdef float *total
-    cdef float *out
-    cdef float weight, scale, value
-    with nogil:
-        for token in range(n_tokens):
-            row, total = &projected[token, 0], &totals[groups[token], 0]
-            weight = weights[token] = 1 / (1 + expf(-row[2 * width]))
-            total[width] += weight
-            for i in range(width):
-                total[i] += weight * row[width + i]
-        for token in range(n_tokens):
-            row, total, out = &projected[token, 0], &totals[groups[token], 0], &hidden[token, 0]
-            weight = weights[token]
-            scale = 1 / (total[width] - weight + smoothing)
-            for i in range(width):
-                value = row[i] + scale * (total[i] - weight * row[width + i])
-                out[i] = 0 if value < 0 else value
+    cdef PoolCall call = PoolCall()
+    call.projected, call.groups, call.smoothing = projected, groups, smoothing
+    call.totals, call.weights = empty(n_tokens, width + 1), np.empty(n_tokens, np.float32)
+    call.hidden = result = empty(n_tokens, width)
+    run_or_plan(call, plan)
     return result

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +32,10 @@ from spacy_crfae.pipeline.decode import Prediction, decode
 from spacy_crfae.pipeline.gold import GoldSettings
 from spacy_crfae.pipeline.learning import Learner
 from spacy_crfae.pipeline.migration import upgrade_config
-from spacy_crfae.pipeline.prepare import prepare
+from spacy_crfae.pipeline.prepare import Prepared, prepare
 from spacy_crfae.pipeline.requirements import declare_requirement
 from spacy_crfae.pipeline.score import Scores, score
-from spacy_crfae.pipeline.threads import pipe_on_threads
+from spacy_crfae.pipeline.threads import Stages, pipe_on_threads
 from spacy_crfae.pipeline.trained_on import TrainedOn, is_ready_pipeline
 from spacy_crfae.pipeline.upstream import Upstream
 from spacy_crfae.text.retokenizing import cut_tokens
@@ -243,11 +244,23 @@ class CRFAEEntityRecognizer(TrainablePipe):
         # A GPU, and the library behind a tok2vec layer, have threads of their own.
         if self.threads == 1 or self.model.layers or get_shim(self.model).device != "cpu":
             return super().pipe(stream, batch_size=batch_size)
-        return pipe_on_threads(self, stream, batch_size=batch_size, threads=self.threads)
+        stages = Stages(
+            prepare=partial(_prepare, self, overwrite=self.overwrite, refines=True),
+            score=partial(_score, self),
+            finish=lambda docs, scores: self.set_annotations(docs, self._decode(docs, scores)),
+            on_error=partial(self.get_error_handler(), self.name, self),
+        )
+        if getattr(self.predict, "__func__", None) is not CRFAEEntityRecognizer.predict:
+            # A subclass's own must not be passed over.
+            stages = stages._replace(prepare=list, score=self.predict, finish=self.set_annotations)
+        return pipe_on_threads(stages, stream, batch_size=batch_size, threads=self.threads)
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         docs = list(docs)
-        if (scores := score_docs(self, docs, refines=True)) is None:
+        return self._decode(docs, score_docs(self, docs, refines=True))
+
+    def _decode(self, docs: list[Doc], scores: Scores | None) -> list[Prediction]:
+        if scores is None:
             return [Prediction() for _ in docs]
         return decode(
             scores,
@@ -393,16 +406,26 @@ def score_docs(
     The scores are for the Docs' own tokens, unless `refines` lets glued ones be cut and asides be
     moved. `decode` undoes that, and `Tokens.origins` says where each token came from.
     """
-    prepared = prepare(
+    overwrite = component.overwrite if overwrite is None else overwrite
+    return _score(component, _prepare(component, docs, overwrite=overwrite, refines=refines))
+
+
+def _prepare(
+    component: CRFAEEntityRecognizer, docs: list[Doc], *, overwrite: bool, refines: bool
+) -> Prepared | None:
+    return prepare(
         docs,
         get_extractor(component.model),
         component._upstream,
         labels=component.labels,
-        overwrite=component.overwrite if overwrite is None else overwrite,
+        overwrite=overwrite,
         reads_markup=component.reads_markup,
         refines=refines,
         n_chains=_count_chains(component),
     )
+
+
+def _score(component: CRFAEEntityRecognizer, prepared: Prepared | None) -> Scores | None:
     if prepared is None:
         return None
     int8 = component.precision == "int8"

@@ -9,6 +9,7 @@ from thinc.api import Adam
 from spacy_crfae import kernels
 from spacy_crfae.model.layer import get_shim
 from spacy_crfae.nn.network import Network
+from spacy_crfae.pipeline import component
 from spacy_crfae.pipeline.component import score_docs
 
 from .support import ROAD, build, crfae, drills, found, initialize, pipe, scores, update
@@ -123,9 +124,12 @@ def test_threads_give_identical_results(load, texts, monkeypatch, precision):
     assert list(map(scores, three.pipe(given, batch_size=9))) == list(map(scores, one.pipe(given)))
 
 
-def test_an_error_on_a_thread_reaches_the_handler(load, texts, monkeypatch):
+@pytest.mark.parametrize("stage", ["prepare", "score", "decode", "predict"])
+def test_an_error_on_a_thread_reaches_the_handler(load, texts, monkeypatch, stage):
     nlp = load(threads=2)
-    monkeypatch.setattr(pipe(nlp), "predict", lambda docs: 1 / 0)
+    monkeypatch.setattr(
+        pipe(nlp) if stage == "predict" else component, stage, lambda *_, **__: 1 / 0
+    )
     with pytest.raises(ZeroDivisionError):
         list(nlp.pipe(texts))
     nlp.set_error_handler(spacy.util.ignore_error)
