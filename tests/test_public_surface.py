@@ -26,6 +26,7 @@ REGISTERED = {
     "max_length retokenize gold_sentences augmenter map_labels raw_text nested annotates reviewed",
     ("callbacks", "DecayPerEpoch"): "factor every",
     ("callbacks", "Finish"): "",
+    ("tokenizers", "Tokenizer"): "",
     ("optimizers", "SGD"): "learn_rate momentum grad_clip L2 use_averages",
 }
 
@@ -73,6 +74,7 @@ def test_component_methods_and_properties():
     }
     assert members == {
         **dict.fromkeys(["labels", "label_data", "features", "temperature", "is_resizable"]),
+        "reads_markup": None,
         "reads_markup": None,
         "add_label": "label",
         "add_gazetteer_entries": "patterns feature",
