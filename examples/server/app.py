@@ -8,9 +8,9 @@ import spacy
 from flask import Flask, abort, request
 from werkzeug.exceptions import HTTPException
 
-from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
+from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, has_spacys_tokenizer, stalls_tokenizer
 
-# A word takes the tokenizer the square of its number of symbols. This much is about two seconds.
+# A word takes spaCy's tokenizer the square of its number of symbols. This is about two seconds.
 MAX_TOKENIZER_WORK = 10_000_000
 
 app = Flask(__name__)
@@ -30,7 +30,8 @@ def find_entities() -> dict[str, Any]:
     if stalls_tokenizer(text, nlp):
         abort(400, f"{TOO_MANY_SYMBOLS.capitalize()}.")
     symbols_by_word = re.sub(r"[^\W_]+", "", text).split()
-    if sum(len(symbols) ** 2 for symbols in symbols_by_word) > MAX_TOKENIZER_WORK:
+    work = sum(len(symbols) ** 2 for symbols in symbols_by_word)
+    if has_spacys_tokenizer(nlp) and work > MAX_TOKENIZER_WORK:
         abort(400, "The text has too many long runs of symbols. Send it in parts.")
     entities = [
         {

@@ -74,7 +74,7 @@ class Suggester:
 
     def _cut(self, record: Record, nlp: Language) -> Iterator[Passage]:
         source = f"{record.source.name}, {record.unit} {record.number}"
-        if problem := find_problem(record, nlp.max_length):
+        if problem := find_problem(record, nlp):
             raise InputError(f"{source}: {problem}.")
         text = whole_characters(record.fields["text"], source)
         pieces = [text] if text.strip() else []

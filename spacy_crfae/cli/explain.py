@@ -23,7 +23,7 @@ def explain(
 ) -> None:
     """Print a text's entities, their runners-up, and what the model knows of each word."""
     from spacy_crfae.annotation.explaining import explain as describe
-    from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, has_long_symbol_run
+    from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
     from spacy_crfae.evaluation.loading import find_component, load_pipeline
     from spacy_crfae.features.tokens import Tokens
     from spacy_crfae.lines import is_undecoded
@@ -32,9 +32,9 @@ def explain(
         raise InputError(f"The text has over {MAX_CHARACTERS:,} characters. Give a part of it.")
     if is_undecoded(text):
         raise InputError("The text is not in this terminal's encoding.")
-    if has_long_symbol_run(text):
-        raise InputError(f"{TOO_MANY_SYMBOLS.capitalize()}.")
     nlp = load_pipeline(model, code=code)
+    if stalls_tokenizer(text, nlp):
+        raise InputError(f"{TOO_MANY_SYMBOLS.capitalize()}.")
     if not len(Tokens([nlp.make_doc(text)]).visible):
         raise InputError("The text has no words.")
     typer.echo(describe(find_component(nlp, component), nlp, text, threshold))

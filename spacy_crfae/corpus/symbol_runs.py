@@ -19,14 +19,13 @@ _SYMBOLS = possessive.compile(r"(?:[^\w\s]|_)++")
 _SLOW_MARKS = "'\u2019$:@"
 
 
-def has_long_symbol_run(text: str) -> bool:
-    return any(
+def stalls_tokenizer(text: str, nlp: Language) -> bool:
+    return has_spacys_tokenizer(nlp) and any(
         max(sum(map(word.count, _SLOW_MARKS)), 0, *map(len, _SYMBOLS.findall(word)))
         > MAX_PUNCTUATION_RUN
         for word in _LONG_WORD.findall(text)
     )
 
 
-def stalls_tokenizer(text: str, nlp: Language) -> bool:
-    is_spacys = isinstance(nlp.tokenizer, Tokenizer) and not isinstance(nlp.tokenizer, OurTokenizer)
-    return is_spacys and has_long_symbol_run(text)
+def has_spacys_tokenizer(nlp: Language) -> bool:
+    return isinstance(nlp.tokenizer, Tokenizer) and not isinstance(nlp.tokenizer, OurTokenizer)

@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from spacy_crfae.corpus.source import shown
+from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import (
     entity_finders,
@@ -116,13 +117,13 @@ def load_entity_pipeline(model: str, lang: str | None = None) -> Language:
 
 def _annotate(nlp: Language, records: list[Record]) -> Iterator[Doc | str]:
     """Give for each record its Doc, or the reason why it has none."""
-    problems = [find_problem(record, nlp.max_length) for record in records]
+    problems = [find_problem(record, nlp) for record in records]
     pairs = zip(records, problems, strict=True)
     results = iter(_tag(nlp, [record.fields["text"] for record, problem in pairs if not problem]))
     return (problem or next(results) for problem in problems)
 
 
-def find_problem(record: Record, max_length: int) -> str | None:
+def find_problem(record: Record, nlp: Language) -> str | None:
     if record.problem:
         return record.problem
     if not isinstance(record.fields, dict):
@@ -131,9 +132,9 @@ def find_problem(record: Record, max_length: int) -> str | None:
         return f'there is no "text", only {shown(list(record.fields))}'
     if not isinstance(text := record.fields["text"], str):
         return f'"text" is {shown(text)}, and not a string'
-    if len(text) > max_length:
-        return f"the text has over {max_length:,} characters"
-    return None
+    if len(text) > nlp.max_length:
+        return f"the text has over {nlp.max_length:,} characters"
+    return TOO_MANY_SYMBOLS if stalls_tokenizer(text, nlp) else None
 
 
 def _tag(nlp: Language, texts: list[str]) -> list[Doc | str]:

@@ -1,7 +1,6 @@
 """The input, cut into the same parts on every run."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
@@ -9,7 +8,6 @@ from tqdm import tqdm
 from spacy_crfae.corpus.containers.json_records import JSON_SUFFIXES
 from spacy_crfae.corpus.containers.parquet import PARQUET_SUFFIXES
 from spacy_crfae.corpus.reading import is_data
-from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, has_long_symbol_run
 from spacy_crfae.errors import InputError
 from spacy_crfae.scale import line_input, parquet_input, table_input
 from spacy_crfae.scale.records import Record, Slice
@@ -61,10 +59,7 @@ def plan_parts(
 
 def read_part(part: list[Slice], encoding: str) -> Iterator[Record]:
     for piece in part:
-        for record in _READERS[piece.format].read(piece, encoding):
-            text = record.fields.get("text") if isinstance(record.fields, dict) else None
-            would_stall = isinstance(text, str) and has_long_symbol_run(text)
-            yield replace(record, problem=TOO_MANY_SYMBOLS) if would_stall else record
+        yield from _READERS[piece.format].read(piece, encoding)
 
 
 def _files_below(folder: Location, within: str = "") -> Iterator[tuple[str, Location]]:

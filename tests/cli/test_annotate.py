@@ -13,6 +13,8 @@ from spacy.tokens import DocBin
 
 from spacy_crfae.scale import annotator, line_input
 
+from ..pipeline.support import FIXTURES
+
 ADA = {"start": 0, "end": 3, "label": "PER", "text": "Ada", "score": None}
 
 
@@ -104,7 +106,6 @@ def test_bad_records_are_rejected_with_place_and_cause(annotate, tmp_path, monke
         b'{"text": "a", "note": "\\ud800"}': "cannot be written",
         b"[" * 100_000: "too deep",
         b'{"text": "%b"}' % (b"a" * 1_000_001): "text has over",
-        b'{"text": "Ada %b"}' % (b"!" * 500_000): "symbols in a row",
         b'{"text": "Ada%b"}' % (b"'s" * 100_000): "punctuation marks",
         b"a" * 3_000_000: "line has over",
     }
@@ -278,3 +279,11 @@ def test_unusable_input_is_refused(annotate, tmp_path, name, content, flags, cau
     (tmp_path / name).write_bytes(content)
     assert cause in annotate(name, *flags, status=1).stderr
     assert not list(tmp_path.glob("out/part-*"))
+
+
+@pytest.mark.parametrize(("name", "status"), [("format_2", 3), ("format_3", 0)])
+def test_a_run_of_symbols_is_rejected_only_for_spacys_tokenizer(crfae, tmp_path, name, status):
+    (tmp_path / "a.txt").write_text("Ada left" + "!" * 50_000)
+    crfae("annotate", FIXTURES / name, tmp_path / "a.txt", tmp_path / "out", status=status)
+    rejects = tmp_path / "out" / "rejects.jsonl"
+    assert (rejects.exists() and "symbols in a row" in rejects.read_text()) == bool(status)
