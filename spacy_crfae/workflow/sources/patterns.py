@@ -11,7 +11,9 @@ from spacy.util import filter_spans
 from thinc.api import Config
 
 from spacy_crfae.errors import InputError
+from spacy_crfae.features.gazetteer import plain_entry
 from spacy_crfae.features.gazetteer_sources import read_pattern_file
+from spacy_crfae.features.views import read_tokens
 from spacy_crfae.messages import say, warn
 from spacy_crfae.workflow.presets import NAME, layer_with
 
@@ -23,8 +25,9 @@ _DROPOUT, _DROPOUT_WITHOUT_GOLD = 0.3, 0.7
 
 
 def read_pattern_files(paths: Iterable[Path]) -> list[Pattern]:
-    """The terms of a list take their label from its name: `drug.txt` gives DRUG."""
-    return [pattern for path in paths for pattern in read_pattern_file(path)]
+    """They are given the plain spelling, in which the network reads all text."""
+    entries = ((one["label"], one["pattern"]) for path in paths for one in read_pattern_file(path))
+    return [{"label": label, "pattern": pattern} for label, pattern in map(plain_entry, entries)]
 
 
 def add_patterns_feature(config: Config, *, has_gold: bool) -> None:
@@ -50,6 +53,7 @@ def report_matches(patterns: list[Pattern], docs: list[Doc], nlp: Language) -> N
             phrases.add(str(number), [nlp.make_doc(pattern)])
         else:
             by_tokens.add(str(number), [pattern])
+    docs = read_tokens(docs, reads_markup=True).docs
     found = [match for doc in docs if len(phrases) for match in phrases(doc)]
     found += [m for doc in docs if len(by_tokens) for m in by_tokens(doc, allow_missing=True)]
     matching = len({key for key, *_ in found})
@@ -85,9 +89,9 @@ def matches(patterns: list[Pattern], docs: list[Doc], nlp: Language) -> Iterator
         else:
             as_written.add(label, [nlp.make_doc(pattern), nlp.make_doc(pattern.upper())])
     matchers: list[Any] = [one for one in (as_written, in_any_case, by_tokens) if len(one)]
-    for doc in docs:
+    for doc, view in zip(docs, read_tokens(docs, reads_markup=True).docs, strict=True):
         try:
-            found = [span for matcher in matchers for span in matcher(doc, as_spans=True)]
+            found = [Span(doc, a, b, key) for matcher in matchers for key, a, b in matcher(view)]
         except ValueError as error:
             problem = "Without annotated data, a pattern can test only the words themselves."
             raise InputError(f"{problem} spaCy says: {error}") from None
