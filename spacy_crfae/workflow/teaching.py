@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from spacy.matcher import PhraseMatcher
@@ -40,6 +39,8 @@ _LEARN_RATE, _TAUGHT_RATE_SCALE, _DROPOUT = 0.0005, 12, 0.15
 # labels are repeated so that they are not drowned.
 _GENERAL_TEXT_RATIO, _FEWEST_GENERAL_WORDS, _MOST_GENERAL_WORDS = 2, 2_000, 50_000
 _REPEATS = 4
+# The taught labels have more precision than recall, and a doubtful old entity is easily lost.
+_ENTITY_BONUS = 0.5
 _HELD_OUT_WORDS = 3_000
 _SHARE_OF_STEPS, _FEWEST_STEPS = 0.15, 150
 
@@ -167,8 +168,13 @@ class Lesson:
             ],
             score_weights={**dict.fromkeys(config["training"]["score_weights"]), "ents_f": 1.0},
         )
-        settings: dict[str, Any] = {"soft_spans_key": SOFT_SPANS_KEY, "nested": self.recipe.nested}
-        component.soft_spans_key, component.nested = settings.values()
+        settings = {
+            "soft_spans_key": SOFT_SPANS_KEY,
+            "nested": self.recipe.nested,
+            "entity_bonus": component.entity_bonus or _ENTITY_BONUS,
+        }
+        for setting, value in settings.items():
+            setattr(component, setting, value)
         nlp.get_pipe_config(name).update(settings)
         if self.recipe.nested:
             make_nested(config, name, f"spans_{component.spans_key}")
