@@ -13,6 +13,9 @@ def __getattr__(name: str) -> Any:
 
         return CRFAEEntityRecognizer
     if name == "train":
+        from spacy_crfae.libraries import require
+
+        require("torch", to="train")
         from spacy_crfae.workflow.train import train
 
         return train

@@ -21,7 +21,6 @@ REGISTERED = {
     ("misc", "FunctionFeature"): f"{FEATURE} min_count function",
     ("misc", "GapFeature"): f"{FEATURE} min_count",
     ("misc", "GazetteerFeature"): f"{FEATURE} builtin lists patterns match_weight dropout",
-    ("tokenizers", "Tokenizer"): "",
     ("readers", "Corpus"): "path format word_column tag_column labels encoding strict limit "
     "max_length retokenize gold_sentences augmenter map_labels raw_text nested annotates reviewed",
     ("callbacks", "DecayPerEpoch"): "factor every",
@@ -74,7 +73,6 @@ def test_component_methods_and_properties():
     }
     assert members == {
         **dict.fromkeys(["labels", "label_data", "features", "temperature", "is_resizable"]),
-        "reads_markup": None,
         "reads_markup": None,
         "add_label": "label",
         "add_gazetteer_entries": "patterns feature",

@@ -128,7 +128,8 @@ def _units(docs: list[Doc], n_files: int) -> list[set[str]]:
 
 def _chance_of_none(holders: int, drawn: int, total: int) -> float:
     """That none of the units which hold a label is among `drawn` of all, taken at random."""
-    return math.prod(max(total - drawn - i, 0) / (total - i) for i in range(holders))
+    fewer, more = sorted([holders, drawn])  # the formula is symmetric
+    return math.prod(max(total - more - i, 0) / (total - i) for i in range(fewer))
 
 
 def _count_missed(label: str, marked: Iterable[Doc], docs: list[Doc]) -> int:

@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import import_file, minibatch
 from spacy.vocab import Vocab
+from thinc.api import Model, PyTorchShim
 from tqdm import tqdm
 
 from spacy_crfae.errors import InputError
@@ -93,6 +94,11 @@ def use_gpu(gpu_id: int) -> None:
 def entity_finders(nlp: Language) -> list[str]:
     """Name the components that set `doc.ents`."""
     return [name for name in nlp.pipe_names if "doc.ents" in nlp.get_pipe_meta(name).assigns]
+
+
+def wraps_torch(component: object) -> bool:
+    layers = model.walk() if isinstance(model := getattr(component, "model", None), Model) else ()
+    return any(isinstance(shim, PyTorchShim) for layer in layers for shim in layer.shims)
 
 
 def entity_labels(nlp: Language) -> set[str]:

@@ -13,10 +13,10 @@ from packaging.version import InvalidVersion, Version
 from spacy.cli.package import package as spacy_package
 from spacy.language import Language
 from spacy.util import get_package_version
-from thinc.api import PyTorchShim
 
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.errors import InputError
+from spacy_crfae.evaluation.loading import wraps_torch
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.gazetteer_sources import builtin_gazetteer
 from spacy_crfae.features.kinds import predicted_attrs, read_anything
@@ -51,8 +51,7 @@ def name_package(nlp: Language, name: str | None, version: str | None) -> str:
 
 def check_slim(nlp: Language) -> None:
     for name, component in nlp.components:
-        model = getattr(component, "model", None)
-        if hasattr(model, "walk") and _wraps_torch(model):
+        if wraps_torch(component):
             raise InputError(f"--slim cannot be used, because '{name}' needs torch to predict.")
 
 
@@ -150,7 +149,3 @@ def _build_wheel(folder: Path) -> None:
 
 def _ours(nlp: Language) -> list[CRFAEEntityRecognizer]:
     return [pipe for _, pipe in nlp.components if isinstance(pipe, CRFAEEntityRecognizer)]
-
-
-def _wraps_torch(model: Any) -> bool:
-    return any(isinstance(shim, PyTorchShim) for layer in model.walk() for shim in layer.shims)

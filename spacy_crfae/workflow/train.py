@@ -77,7 +77,6 @@ def train(
     `data` is a file or a folder of annotation, or Docs, Examples or (text, annotations) pairs. The
     keywords are the options of `spacy crfae train`, which docs/reference.md lists.
     """
-    require("torch", to="train")
     check_combination(locals())
     pattern_files = list(map(Path, [patterns] if isinstance(patterns, Place) else patterns))
     with tempfile.TemporaryDirectory() as scratch:

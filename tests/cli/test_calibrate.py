@@ -71,6 +71,8 @@ def test_data_that_marks_only_some_labels_calibrates_on_those(crfae, columns, tr
 
 def test_renamed_labels_and_one_stray_label_are_accepted(crfae, columns, trained, tmp_path):
     model, data = shutil.copytree(trained[0] / "model-best", tmp_path / "m"), tmp_path / "dev.conll"
-    data.write_text(columns(30, ["PER", "LOC"], seed=3).replace("-PER", "-PERSON") + "\nramen\tB-DISH\n")
+    data.write_text(
+        columns(30, ["PER", "LOC"], seed=3).replace("-PER", "-PERSON") + "\nramen\tB-DISH\n"
+    )
     assert "Temperature" in crfae("calibrate", model, data, "--map-labels", "PERSON=PER").stdout
     assert not crfae("evaluate", model, data, "--map-labels", "PERSON=PER").stderr

@@ -43,7 +43,9 @@ def packaged(crfae, model, tmp_path_factory):
     """The files of a slim wheel, and the folder that it was built in."""
     folder = tmp_path_factory.mktemp("packaged")
     entities = [[17, 32, "PER"], [0, 6, "<b>|X"]]
-    (folder / "held.jsonl").write_text(json.dumps({"text": f"{DRIVER[:-1]} Zyx.", "label": entities}))
+    (folder / "held.jsonl").write_text(
+        json.dumps({"text": f"{DRIVER[:-1]} Zyx.", "label": entities})
+    )
     options = ["--name", "demo", "--version", "1.2", "--evaluate", folder / "held.jsonl"]
     crfae("package", model, folder, "--slim", "--vectors-mb", 0.03, *options)
     with zipfile.ZipFile(next(folder.glob("en_demo-1.2/dist/*.whl"))) as wheel:

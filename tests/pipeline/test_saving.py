@@ -173,7 +173,9 @@ def test_to_disk_leaves_other_files_alone(trained, tmp_path):
     (tmp_path / "notes" / "todo.txt").write_text("mine")
     for _ in range(2):
         pipe(trained).to_disk(tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == sorted([*PARTS, ".trained_on", "notes"])
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(
+        [*PARTS, ".trained_on", "notes"]
+    )
     assert (tmp_path / "notes" / "todo.txt").read_text() == "mine"
 
 

@@ -72,7 +72,9 @@ def test_step_0_is_never_kept_and_a_seen_dev_chooses_nothing(
         TrainingJob(config_for(2), replace(DATA, is_dev_seen=is_dev_seen), tmp_path).run().best
         == best
     )
-    assert spacy.load(tmp_path / "model-best").meta["performance"]["ents_f"] == pytest.approx(best[0])
+    assert spacy.load(tmp_path / "model-best").meta["performance"]["ents_f"] == pytest.approx(
+        best[0]
+    )
 
 
 def test_patience_counts_from_the_best_step_after_0(tmp_path, monkeypatch):

@@ -18,7 +18,8 @@ from spacy_crfae.corpus.source import shown
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
 from spacy_crfae.coverage import SOFT_SPANS_KEY, set_coverage
 from spacy_crfae.errors import InputError
-from spacy_crfae.evaluation.loading import entity_finders, entity_labels, nested_key
+from spacy_crfae.evaluation.loading import entity_finders, entity_labels, nested_key, wraps_torch
+from spacy_crfae.hashing import digest_path
 from spacy_crfae.messages import say
 from spacy_crfae.nesting import NESTED_KEY, labels_in
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
@@ -138,7 +139,12 @@ def with_teachers_spans(teacher: Language, doc: Doc) -> Doc:
 
 
 def _fingerprint(teacher: Language) -> str:
-    """The pipeline may have been changed since it was loaded, so its folder would not do."""
+    """The pipeline may have changed since it was loaded, so its folder alone would not do."""
     digest = hashlib.sha256(repr([teacher.pipe_names, teacher.config["components"]]).encode())
-    digest.update(teacher.to_bytes(exclude=["vocab", "meta.json", "config.cfg"]))
+    left_out = ["vocab", "meta.json", "config.cfg"]
+    if teacher.path and teacher.path.exists():
+        # The bytes of a torch model differ from one process to the next.
+        digest.update(digest_path(teacher.path).encode())
+        left_out += [name for name, pipe in teacher.components if wraps_torch(pipe)]
+    digest.update(teacher.to_bytes(exclude=left_out))
     return digest.hexdigest()
