@@ -1,6 +1,5 @@
 """Setting part of a corpus aside, so that the score on it holds for new text."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Container
 
@@ -37,7 +36,7 @@ def hold_out(
     remaining = Counter(label for found in labels.values() for label in found.elements())
     wanted, held_keys = min(share * sum(words.values()), MAX_HELD_WORDS), set()
     held_words = held_entities = 0
-    for _, keys in sorted(overlapping_groups(docs).items()):
+    for keys in sorted(_overlapping_groups(docs)):  # and so by the hash of each first sentence
         own = sum((labels[key] for key in keys), Counter[str]())
         is_needed = held_words < wanted or (own and not held_entities)
         if is_needed and all(count < remaining[label] for label, count in own.items()):
@@ -55,11 +54,11 @@ def hold_out(
     return rest, held
 
 
-def overlapping_groups(docs: list[Doc]) -> dict[bytes, list[bytes]]:
+def _overlapping_groups(docs: list[Doc]) -> list[list[bytes]]:
     """Group the distinct sentences by document, and join the documents that share some.
 
-    Each group is named by a hash of its first document. Where sharing would join a large part of
-    the corpus, as a sliding window does, a sentence goes with the first document that has it.
+    Where sharing would join a large part of the corpus, as a sliding window does, a sentence goes
+    with the first document that has it.
     """
     keys = [[one.key for one in sentences(doc) if one.is_telling] for doc in docs]
     distinct = list(dict.fromkeys(map(tuple, filter(None, keys))))
@@ -73,7 +72,7 @@ def overlapping_groups(docs: list[Doc]) -> dict[bytes, list[bytes]]:
     for key, (number, *_) in holders.items():
         first = firsts[number] if sizes[firsts[number]] <= 2 * largest else number
         groups[first].append(key)
-    return {hashlib.sha256(b"".join(distinct[n])).digest(): own for n, own in groups.items()}
+    return list(groups.values())
 
 
 def unseen_part(docs: list[Doc], seen: Container[bytes]) -> tuple[list[Doc], list[Doc]]:

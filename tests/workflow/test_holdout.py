@@ -55,7 +55,8 @@ def test_a_sliding_window_is_cut_apart_and_loses_no_sentence():
     rest, held = map(numbers, hold_out([document(range(i, i + 3)) for i in range(98)]))
     assert not rest & held
     assert rest | held == set(range(100))
-    assert 20 <= len(held) <= 22
+    plain = numbers(hold_out([document([i]) for i in range(100)])[1])
+    assert len(held ^ plain) <= 4  # the first window's three sentences go together
 
 
 def test_a_corpus_that_grows_or_is_reordered_keeps_its_split():
