@@ -26,10 +26,10 @@ _FEWEST_SHARED_WORDS = 2  # for each dimension of the vectors
 class Base:
     def __init__(self, source: str | Path, name: str | None = None) -> None:
         try:
-            self._nlp = spacy.load(source)
+            self.nlp = spacy.load(source)
         except OSError as error:
             raise not_a_pipeline(source, error) from None
-        component: Any = self._nlp.get_pipe(name or component_name(self._nlp.config, source))
+        component: Any = self.nlp.get_pipe(component_name(self.nlp.config, source, name))
         self.model: Model = component.model
         self.temperature: float = component.temperature
         self.trained_on: TrainedOn = component._learner.trained_on
@@ -81,7 +81,7 @@ class Base:
             gold = some[0].doc
             if (words := words + len(gold)) > _WORDS_TO_COMPARE + len(gold):
                 break
-            doc = self._nlp(Doc(self._nlp.vocab, words=[token.text for token in gold]))
+            doc = self.nlp(Doc(self.nlp.vocab, words=[token.text for token in gold]))
             for entity in some:
                 if (found := doc[entity.end - 1].ent_type_) in known:
                     counts[labels.index(entity.label_), known.index(found)] += 1
@@ -90,11 +90,15 @@ class Base:
         return mixes / mixes.sum(axis=1, keepdims=True)
 
 
-def component_name(config: Any, source: str | Path) -> str:
-    """Name the crfae_ner in a base's config, or the first of several."""
-    for name in config["nlp"]["pipeline"]:
-        if config["components"][name].get("factory") == "crfae_ner":
-            return name
+def component_name(config: Any, source: str | Path, chosen: str | None = None) -> str:
+    """Name the crfae_ner in a base's config: the `chosen` one, or else the first."""
+    factories = {
+        name: config["components"][name].get("factory") for name in config["nlp"]["pipeline"]
+    }
+    if ours := [name for name, factory in factories.items() if factory == "crfae_ner"]:
+        if chosen not in (None, *ours):
+            raise InputError(f"--component must be one of {ours}.")
+        return chosen or ours[0]
     raise InputError(
         f"The base '{source}' has no crfae_ner, only {config['nlp']['pipeline']}. To learn from "
         "such a pipeline, use `spacy crfae distill`."

@@ -29,10 +29,15 @@ def find_base(choice: str | None, lang: str, *, may_default: bool) -> str | None
         return None
     base = str(Path(choice).resolve()) if choice and Path(choice).exists() else choice
     config = read_config(base)
-    component_name(config, choice)
     if (spoken := config["nlp"]["lang"]) != lang:
-        raise InputError(f"The base '{choice}' is for {spoken}, not {lang}. Add --lang {spoken}.")
+        raise InputError(f"The base '{choice}' is for {spoken}, not {lang}. Leave --lang out.")
+    component_name(config, choice)
     return base
+
+
+def is_nested(base: str, component: str | None) -> bool:
+    config = read_config(base)
+    return bool(config["components"][component_name(config, base, component)].get("nested"))
 
 
 def start_from(config: Config, base: str, *, takes_model: bool) -> None:

@@ -45,6 +45,7 @@ class Recipe:
     # This is a pipeline to start from. With `has_base_model`, its model replaces the preset's.
     base: str | None = None
     has_base_model: bool = False
+    component: str | None = None  # of the base, if it has several of ours
     encoder: str | None = None
     nested: bool = False
 
@@ -85,7 +86,7 @@ class Recipe:
 
     @cached_property
     def start(self) -> Base | None:
-        return Base(self.base) if self.base else None
+        return Base(self.base, self.component) if self.base else None
 
     @cached_property
     def table(self) -> VectorTable | None:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from spacy.language import Language
@@ -48,20 +48,19 @@ _SHARE_OF_STEPS, _FEWEST_STEPS = 0.15, 150
 @dataclass(frozen=True, kw_only=True)
 class Lesson:
     recipe: Recipe  # whose base is taught
-    component: str | None
     data: TrainingData
     taught: set[str]
 
     @classmethod
-    def of(cls, recipe: Recipe, component: str | None, data: TrainingData) -> Self:
+    def of(cls, recipe: Recipe, data: TrainingData) -> Self:
         """The taught labels are those that the data has been said to annotate."""
         covered = (doc.spans[COVERAGE_KEY] for doc in data.train if COVERAGE_KEY in doc.spans)
         taught = {label for group in covered for label in group.attrs["labels"]}
-        return cls(recipe=recipe, component=component, data=data, taught=taught)
+        return cls(recipe=recipe, data=data, taught=taught)
 
     def job(self, output: Path) -> TrainingJob:
-        nlp = self._load()
-        component = find_component(nlp, self.component)
+        nlp = load_pipeline(str(self.recipe.base))
+        component = find_component(nlp, self.recipe.component)
         found = labels_in(self.data.train + self.data.dev)
         if unnamed := sorted(found - self.taught - set(component.labels)):
             raise InputError(f"The data also has the new labels {unnamed}. Add --annotates.")
@@ -72,7 +71,7 @@ class Lesson:
 
     def report_kept(self, taught: Language) -> dict[str, float]:
         """Say, and return, the share of its earlier entities that the pipeline still finds."""
-        before, texts = self._load(), {"dev": self.data.dev, "general text": self._general_docs()}
+        before, texts = self._base.nlp, {"dev": self.data.dev, "general text": self._general_docs()}
         kept = {}
         for name, docs in texts.items():
             old, new = (self._other_entities(nlp, docs) for nlp in (before, taught))
@@ -106,19 +105,25 @@ class Lesson:
             shim.set_weights(shim.weights.with_new_chain())
         new = {label for label in sorted(self.taught) if component.add_label(label)}
         entities = [[one for one in doc.ents if one.label_ in new] for doc in self.data.train]
-        base = Base(str(self.recipe.base), component.name)
-        base.graft(component.model, component.labels, entities)
+        self._base.graft(component.model, component.labels, entities)
         taught = map(component.labels.index, self.taught)
         shim.label_rate_scales = dict.fromkeys(taught, _TAUGHT_RATE_SCALE)
 
-    def _load(self) -> Language:
-        return load_pipeline(str(self.recipe.base))
+    @property
+    def _base(self) -> Base:
+        """The pipeline as it was."""
+        assert self.recipe.start
+        return self.recipe.start
+
+    @cached_property
+    def _tokenizer(self) -> Language:
+        return blank_pipeline(self.recipe.lang, self.data.train[0].vocab)
 
     def _general_docs(self, words: int = _HELD_OUT_WORDS, *, is_held_out: bool = True) -> list[Doc]:
         """Text that is unlike the user's, without the passages that have a taught name."""
         if self.recipe.lang != "en":
             return []
-        nlp = blank_pipeline("en", self.data.train[0].vocab)
+        nlp = self._tokenizer
         spans = (span for doc in self.data.train for span in all_entities(doc, nested=True))
         names = PhraseMatcher(nlp.vocab)
         names.add("name", list(nlp.pipe({one.text for one in spans if one.label_ in self.taught})))

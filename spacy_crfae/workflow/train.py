@@ -14,11 +14,12 @@ from wasabi import msg
 
 from spacy_crfae.atomic import protect_inputs
 from spacy_crfae.corpus.options import ReadOptions
-from spacy_crfae.evaluation.loading import import_code, load_pipeline, nested_key, use_gpu
+from spacy_crfae.evaluation.loading import import_code, load_pipeline, use_gpu
 from spacy_crfae.libraries import require
 from spacy_crfae.messages import warn
 from spacy_crfae.protection import check_paths
 from spacy_crfae.workflow import output as layout
+from spacy_crfae.workflow.bases import is_nested
 from spacy_crfae.workflow.conclusion import Conclusion
 from spacy_crfae.workflow.job import TrainingData, TrainingJob
 from spacy_crfae.workflow.options import check_combination, language_of, load_whole_config
@@ -101,13 +102,14 @@ def train(
             None if one is None else str(one) for one in (base, vectors, encoder)
         )
         if teach:
-            nested |= nested_key(load_pipeline(str(base), lang=lang)) is not None
+            nested |= is_nested(str(base), component)
         if config is None:
             recipe = Recipe.chosen(
                 preset,
                 vectors,
                 base,
                 lang=lang or language_of(data, teacher, base),
+                component=component,
                 vectors_mb=vectors_mb,
                 steps=steps,
                 seed=seed,
@@ -139,7 +141,7 @@ def train(
             labelled=cache,
         ).gather(recipe, checks=config is None, train_teacher=train_teacher)
         job_for = partial(_job, recipe, has_gold=data is not None, gpu_id=gpu_id)
-        lesson = Lesson.of(recipe, component, gathered) if teach else None
+        lesson = Lesson.of(recipe, gathered) if teach else None
         if lesson:
             job = lesson.job(folder)
         elif config:

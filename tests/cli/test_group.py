@@ -104,7 +104,7 @@ def test_an_unusable_gpu_gets_one_line(crfae, name):
     assert "--gpu-id 99 cannot be used" in refusal(crfae, name, "--gpu-id 99")
 
 
-@pytest.mark.parametrize("name", ["distill", "teach", "report", "evaluate", "calibrate"])
+@pytest.mark.parametrize("name", ["distill", "report", "evaluate", "calibrate"])
 def test_a_language_that_contradicts_the_model_is_refused(crfae, name):
     assert "own tokenizer is for xx" in refusal(crfae, name, "--lang de")
 

@@ -140,7 +140,7 @@ def test_distill_trains_the_teacher_once_and_passes_on_its_probabilities(
         (["gold.conll", "--encoder", "x"], "--encoder needs"),
         (["gold.conll", "--base", "absent"], "not a pipeline"),
         (["gold.conll", "--base", "en_core_web_sm"], "has no crfae_ner"),
-        (["gold.conll", "--base", "en_crfae_core", "--lang", "da"], "Add --lang en"),
+        (["gold.conll", "--base", "en_crfae_core", "--lang", "da"], "is for en, not da"),
         (["gold.conll", "--raw-text", "absent.txt"], "no such file"),
         (["gold.conll", "--patterns", "gold.conll"], "line 1: has several columns"),
         (["--patterns", "raw.txt", "--raw-text", "few.txt"], "match the raw text 0 times"),

@@ -44,3 +44,12 @@ def test_the_labels_must_fit_the_data(crfae, columns, trained, tmp_path, label, 
     options = ["--annotates", label, "-o", tmp_path / "out"]
     result = crfae("teach", trained[0] / "model-best", tmp_path / "data.conll", *options, status=1)
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [("--lang=de", "is for en, not de"), ("--component=ner", "['crfae_ner']")],
+)
+def test_the_options_must_fit_the_pipeline(crfae, tmp_path, option, message):
+    options = ["--annotates", "DISH", "-o", tmp_path / "out", option]
+    assert message in crfae("teach", "en_crfae_core", "a.conll", *options, status=1).stderr
