@@ -37,11 +37,8 @@ def share_of_same_tokens(lines: list[str]) -> float:
 
 def tagging_trials(prefix: str, model: str, texts: list[str]) -> list[Trial]:
     two_threads = {"config": {"components.crfae_ner.threads": 2}}
-    return [
-        (f"{prefix}one", model, texts, {}),
-        (f"{prefix}two", model, texts, two_threads),
-        (f"{prefix}ready", "en_crfae_core", texts, {}),
-    ]
+    pair = [(f"{prefix}one", model, texts, {}), (f"{prefix}two", model, texts, two_threads)]
+    return [*pair * REPEATS, (f"{prefix}ready", "en_crfae_core", texts, {})]
 
 
 def run_trials(python: str, trials: list[Trial]) -> list[list[float]]:
@@ -64,9 +61,9 @@ def main(
     trials = tagging_trials("", model, texts)
     trials += [("ours", "blank:en", lines, OURS), ("spacy", "blank:en", lines, {})]
     rival: Trial = ("rival", "en_core_web_sm", texts, {"enable": ["ner"]})
-    plans = [(sys.executable, [*trials * REPEATS, rival])]
+    plans = [(sys.executable, [*trials, rival])]
     if old_python:
-        plans.append((old_python, tagging_trials("old ", old_model or model, texts) * REPEATS))
+        plans.append((old_python, tagging_trials("old ", old_model or model, texts)))
     seconds = defaultdict(list)
     for python, plan in plans * ROUNDS:
         for (name, *_), times in zip(plan, run_trials(python, plan), strict=True):

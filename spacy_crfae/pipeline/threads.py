@@ -1,20 +1,24 @@
 """One `nlp.pipe` on several cores.
 
-The calling thread does all that needs the GIL, and so all that touches Docs: earlier components, and
-the stages before and after the network. Meanwhile other threads score the parts that are ready.
+The calling thread does all that touches Docs, and so needs the GIL: earlier components, and the
+stages before and after the network. Meanwhile other threads score the parts that are ready.
 """
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 
-# In tokens. With fewer, the fixed cost of a call would outweigh what a thread saves. With more, the
-# threads would start late and end unevenly.
-_PART = 3_000
+# In tokens. A batch's first part is small, so that the threads start early. Later ones are larger,
+# because each has a fixed cost.
+_SMALLEST_PART, _LARGEST_PART = 1_000, 4_000
+# In seconds. Python's own 5 ms would keep a thread waiting for the GIL as long as its kernels run.
+_LONGEST_TURN = 0.0003
 
 
 class Stages(NamedTuple):
@@ -31,7 +35,8 @@ def pipe_on_threads(
     stream = iter(stream)
     with ThreadPoolExecutor(threads) as pool:
         while True:
-            docs, error = _annotate(stages, islice(stream, batch_size), pool)
+            with _short_turns():
+                docs, error = _annotate(stages, islice(stream, batch_size), pool)
             if not docs:
                 return
             if error is None:
@@ -69,11 +74,23 @@ def _annotate(
 
 
 def _parts(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
-    part, size = [], 0
+    part, size, limit = [], 0, _SMALLEST_PART
     for doc in docs:
         part.append(doc)
-        if (size := size + len(doc)) >= _PART:
+        if (size := size + len(doc)) >= limit:
             yield part
-            part, size = [], 0
+            part, size, limit = [], 0, min(2 * limit, _LARGEST_PART)
     if part:
         yield part
+
+
+@contextmanager
+def _short_turns() -> Iterator[None]:
+    """If several pipes run at once, the one that shortened the interval restores it."""
+    if is_long := (before := sys.getswitchinterval()) > 2 * _LONGEST_TURN:
+        sys.setswitchinterval(_LONGEST_TURN)
+    try:
+        yield
+    finally:
+        if is_long:
+            sys.setswitchinterval(before)

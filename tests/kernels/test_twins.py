@@ -176,3 +176,13 @@ def test_the_scaled_crf(floats, n_labels, scale):
     cooled = ScaledChain(**given, transitions=Transitions(moves), temperature=2.0)
     spans, expected = likely_spans(exact.tempered(2.0), 0.01)
     assert_allclose(span_probabilities(cooled, spans), expected, atol=1e-5)
+
+
+def test_a_plan_runs_nothing_until_it_is_asked_and_then_in_order():
+    compiled, rng = kernels.compiled(), np.random.default_rng(0)
+    layer, inputs = Affine(rng.normal(size=(32, 32))), rng.normal(size=(5, 32)).astype(np.float32)
+    plan, middle = compiled.Plan(), np.zeros((5, 32), np.float32)
+    result = layer.padded(layer.padded(inputs, middle, plan=plan), plan=plan)
+    assert not middle.any()
+    plan.run()
+    assert np.array_equal(result, layer(layer(inputs)))

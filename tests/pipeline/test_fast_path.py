@@ -1,5 +1,7 @@
 """Prediction through the kernels and its cache follows the weights."""
 
+import sys
+
 import numpy as np
 import pytest
 import spacy
@@ -118,10 +120,11 @@ def test_8_bit_products_find_the_same_entities_with_nearly_the_same_scores(train
 
 @pytest.mark.parametrize("precision", ["float32", "int8"])
 def test_threads_give_identical_results(load, texts, monkeypatch, precision):
-    monkeypatch.setattr("spacy_crfae.pipeline.threads._PART", 20)
+    monkeypatch.setattr("spacy_crfae.pipeline.threads._SMALLEST_PART", 20)
     one, three = (load(threads=threads, precision=precision) for threads in (1, 3))
-    given = [*texts, "", " "] * 2
+    given, interval = [*texts, "", " ", "<b>Ingrid</b>[1]"] * 2, sys.getswitchinterval()
     assert list(map(scores, three.pipe(given, batch_size=9))) == list(map(scores, one.pipe(given)))
+    assert sys.getswitchinterval() == interval
 
 
 @pytest.mark.parametrize("stage", ["prepare", "score", "decode", "predict"])
