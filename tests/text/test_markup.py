@@ -23,8 +23,9 @@ def reading(text):
 CASES = {
     "<p>To <b>Ann</b> <I>Lee</I></p><p>Bo<br/>Cy</p>": "To Ann Lee ¶ Bo ¶ Cy",
     '<a href="/Ann" class="Big one" title="Ann Lee">her</a>': "«Ann Lee»her",
-    "<a\n href=https://a.org/b?c=d hidden>Ann</a> <input checked>": "Ann <input checked>",
+    "<a\n href=https://a.org/b?c=d hidden>Ann</a> <input checked>": "Ann",
     "<who name='Ann' n=3/><City>Oslo</City>": "«Ann» ¶ Oslo",
+    '<img alt="Ann at https://a.org" data-x="https://a.org">': "«Ann at https://a.org»",
     "<a>Home</a><a>About</a>": "Home ¶ About",
     "<!DOCTYPE html><style>p{color:Red}</style><!-- Ann --><![CDATA[Bo]]>": "Ann ¶ Bo",
     "&lt;p&gt;Ann&lt;/p&gt;Bo": "Ann ¶ Bo",
@@ -62,6 +63,8 @@ def test_each_notation(text, read):
     "text",
     [
         "if a < b and Ann > c, or a <b and Bo> d",
+        'if x <b c="1" and Ann Lee > 3',
+        "It binds N,N,N'-amine (n=12),as before.",
         "<Ann Lee> and <alice> wrote to <ann@a.org>",
         "[Ann Lee and [Bo] in [1999], as [s]he said to [Cy](Sales)",
         "A* search, user_id_2, 5*3*2, f***ing and *NSYNC\n\nnot closed*",

@@ -7,7 +7,10 @@ from itertools import accumulate, groupby
 from spacy_crfae.text.markup.marks import Kind, Mark
 
 _BAR = re.compile(r"\|")
-_ASSIGNMENT = re.compile(r"""=(?<=[^\W\d]=)(?:(?P<quoted>"[^"\n]*"|'[^'\n]*')|(?=[\w(\[{<]))""")
+# A key of one letter is rather a variable, as in "n=12".
+_ASSIGNMENT = re.compile(
+    r"""=(?<=\w\w=)(?<!\d\d=)(?:(?P<quoted>"[^"\n]*"|'[^'\n]*')|(?=[\w(\[{<]))"""
+)
 # Quoted as code has it, with no space before, or as the name before an email address.
 _LITERAL = re.compile(
     r"""(["'])(?:(?<=[^\s\d][,:].)|(?<=[\d"'][,].)|(?<=\w\(.))\w[^"'\n]{0,255}\1(?=[,;)\]}\r\n]|\Z)"""
@@ -84,15 +87,17 @@ def _records(text: str, separator: str) -> Iterator[Mark]:
 def _record(text: str, start: int, separator: str) -> list[Mark]:
     """The marks of the record that starts here, or none if this line reads as prose."""
     marks, evidence, place = [Mark(start, start, Kind.EDGE)], 0, start
+    has_quotes = False
     while True:
         first, place = (field := _match(_FIELD[separator], text, place)).span()
         if is_quoted := len(field[0]) > 1 and field[0][0] == field[0][-1] == '"':
             marks += Mark(first, first + 1, Kind.EDGE), Mark(place - 1, place, Kind.EDGE)
             doubled = re.finditer('""', text[first + 1 : place - 1])
             marks += (Mark(first + 1 + q.start(), first + q.end(), Kind.INLINE) for q in doubled)
-        evidence += is_quoted
+        evidence, has_quotes = evidence + is_quoted, has_quotes or is_quoted
         if not text.startswith(separator, place):
-            return [*marks, Mark(place, place, Kind.EDGE)] if evidence > 1 else []
+            is_sentence = not has_quotes and field[0].rstrip().endswith((".", "!", "?"))
+            return [] if evidence < 2 or is_sentence else [*marks, Mark(place, place, Kind.EDGE)]
         if text.startswith(" ", place + 1):
             return []
         is_in_number = separator == "," and _THOUSANDS.match(text, place)

@@ -19,12 +19,13 @@ _INLINE = _names(
 _KNOWN = _INLINE | _names(
     "article aside blockquote body br button caption center dd div dl dt figcaption figure footer "
     "form h1 h2 h3 h4 h5 h6 head header hr html label li main nav ol option p pre script section "
-    "select style table tbody td tfoot th thead title tr ul"
+    "input link meta select style table tbody td tfoot th thead title tr ul"
 )
 _FLAGS = _names(
     "allowfullscreen async autofocus autoplay checked controls defer disabled hidden itemscope "
     "loop multiple muted novalidate nowrap open readonly required selected"
 )
+_MOST_UNKNOWN_FLAGS = 3
 _FOR_MACHINES = _names(
     "align bgcolor border charset class color colspan crossorigin d dir face height href "
     "http-equiv integrity lang media method rel role rowspan sizes src srcset style target "
@@ -43,6 +44,7 @@ _DECLARATION_END = re.compile(r"-->|\]\]>")
 _STYLE_SHEET = re.compile(r"[^<]*(?=</(?i:style))")
 _FOOTNOTE = re.compile(r"\s*[\d*\u2020][\d,\s\u2013-]{0,12}(?=</sup>)")
 _REFERENCE = re.compile(r"(?:[^<]|<(?!/?ref\b))*(?=</ref>)")
+_URL = re.compile(r"""["']?[a-z]+://\S*""")
 _LIKE_TEXT = re.compile(r"[^\W\d_]{2}")
 
 
@@ -71,11 +73,15 @@ def find(text: str) -> Iterator[Mark]:
 
 
 def _is_tag(tag: re.Match, closed: set[str]) -> bool:
-    name, attributes = tag["name"], tag["attributes"]
-    if "=" in attributes:
-        return '="' in attributes or "='" in attributes or _is_element(name, closed)
-    if attributes:  # as in "a <b and c> d"
-        return _is_element(name, closed) and _FLAGS.issuperset(attributes.lower().split())
+    name, attributes = tag["name"], list(_ATTRIBUTE.finditer(tag["attributes"]))
+    bare = [one["name"] for one in attributes if not one["value"]]
+    unknown = [word for word in bare if word.lower() not in _FLAGS]
+    if len(bare) < len(attributes):
+        is_quoted = any(one[0].endswith(("'", '"')) for one in attributes)
+        is_prose = len(unknown) > _MOST_UNKNOWN_FLAGS or not all(map(str.islower, unknown))
+        return not is_prose and (is_quoted or _is_element(name, closed))
+    if bare:
+        return _is_element(name, closed) and not unknown  # not "a <b and c> d"
     return bool(tag["closes"] or tag["is_empty"]) or _is_element(name, closed)
 
 
@@ -88,7 +94,12 @@ def _around_values(tag: re.Match, kind: Kind) -> Iterator[Mark]:
     done = tag.start()
     for attribute in _ATTRIBUTE.finditer(tag.string, *tag.span("attributes")):
         name, value = attribute["name"].lower(), attribute["value"]
-        if value and name not in _FOR_MACHINES and _LIKE_TEXT.search(value) and "://" not in value:
+        if (
+            value
+            and name not in _FOR_MACHINES
+            and _LIKE_TEXT.search(value)
+            and not _URL.fullmatch(value)
+        ):
             start, end = attribute.span("value")
             start, end = (start + 1, end - 1) if value[0] in "\"'" else (start, end)
             yield from (Mark(done, start, kind), Mark(start, end, Kind.ASIDE))
