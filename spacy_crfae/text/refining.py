@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 
 from spacy_crfae.text.markup import Mark, cuts_at, find_markup
 from spacy_crfae.text.retokenizing import BEGIN, is_inside_token, retokenized, token_bounds
-from spacy_crfae.text.separators import LONGEST, separate
+from spacy_crfae.text.separators import LONGEST, peel, separate
 from spacy_crfae.text.spelling import find_escapes, plain_spelling
 from spacy_crfae.text.tokenizer import tokenizer_for
 
@@ -49,7 +49,9 @@ def may_be_glued(word: str) -> bool:
 
 @functools.lru_cache(maxsize=100_000)
 def _has_odd_parts(word: str) -> bool:
-    return plain_spelling(word) != word or len(list(separate(word))) > 1
+    first, *others = separate(word)
+    has_parts = bool(others) or (not first.is_token and len(list(peel(word))) > 1)
+    return has_parts or plain_spelling(word) != word
 
 
 def _is_glued(text: str, starts: np.ndarray, ends: np.ndarray, token: int, vocab: Vocab) -> bool:

@@ -49,6 +49,16 @@ def separate(chunk: str) -> Iterator[Part]:
     yield from _between_addresses(chunk, done, len(chunk))
 
 
+def peel(token: str) -> Iterator[Part]:
+    """Cut at separators around a word too, as in `=>Ann`, where the language's rules gave up."""
+    done = 0
+    for separator in _SEPARATOR.finditer(token) if _WORDS.search(token) else ():
+        yield from _bounded(token[done : separator.start()])
+        yield Part(separator[0], is_token=True)
+        done = separator.end()
+    yield from _bounded(token[done:])
+
+
 def _between_addresses(chunk: str, done: int, end: int) -> Iterator[Part]:
     words = _WORDS.search(chunk, done, end)
     first = done if done else words.start() if words else end

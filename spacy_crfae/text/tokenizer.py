@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 from spacy_crfae import kernels
 from spacy_crfae.text.lexemes import plan_lexemes
 from spacy_crfae.text.markup import Kind, cuts_at, find_markup
-from spacy_crfae.text.separators import LONGEST, separate
+from spacy_crfae.text.separators import LONGEST, peel, separate
 from spacy_crfae.text.spelling import INVISIBLE, plain_spelling, respell
 
 NAME = "spacy-crfae.Tokenizer.v1"
@@ -181,7 +181,20 @@ class Tokenizer(tokenizer.Tokenizer):
         is_whole = is_matched or chunk in self.rules
         for text, is_token in [(chunk, False)] if is_whole else separate(chunk):
             is_word = text.isalpha() and self._literals is not None and text not in self.rules
-            yield from [Piece(text, None)] if is_token or is_word else self._by_rules(text)
+            if is_token or is_word:
+                yield Piece(text, None)
+            elif is_whole:
+                yield from self._by_rules(text)
+            else:
+                yield from (part for piece in self._by_rules(text) for part in self._peeled(piece))
+
+    def _peeled(self, piece: Piece) -> Iterator[Piece]:
+        is_done = piece.norm or len(piece.text) == 1 or piece.text.isalnum()
+        if is_done or piece.text in self.rules or len(parts := list(peel(piece.text))) == 1:
+            yield piece
+            return
+        for text, is_token in parts:
+            yield from [Piece(text, None)] if is_token else self._by_rules(text)
 
     def _by_rules(self, text: str) -> Iterator[Piece]:
         if text not in self.rules and text.isspace():

@@ -63,6 +63,7 @@ def test_clean_prose_gets_spacys_tokens_and_attributes(lang):
         "\ufeff Bogota\u0301 .",
         "Glas\u00adgow \u200b ,",
         "- Tom",
+        "- > Ann ) -",
     ],
 )
 def test_it_cuts_at_markup_and_separators(english, tokens):
