@@ -60,13 +60,17 @@ def has_signs(str text):
             return True
         if follows_number and character in u".)":
             return True
-        if follows_key and character == u":" or character in u"\"'" and last in u":(":
+        if follows_key and character == u":":
+            return True
+        if character in u"\"'" and (last == u":" or last == u"(" and second_last != u" "):
+            return True
+        if second_last == u"," and last in u"\"'" and character != u" ":
             return True
         if last == u"&" and character != u" " or last == u"'" and character == u"'":
             return True
         if last == u'"' and character == u":" or last == u";" and character != u" ":
             return True
-        if last == u"," and character not in u" \u201d\u2019":
+        if last == u"," and character not in u" \"'\u201d\u2019":
             if not (kind_of(character) == 2 and kind_of(second_last) == 2):
                 return True
         follows_number = (starts_line or follows_number) and kind_of(character) == 2

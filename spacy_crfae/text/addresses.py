@@ -14,14 +14,15 @@ _ADDRESS = re.compile(
     """,
     re.VERBOSE,
 )
+_HINT = re.compile(r"[@/.](?<!<.)(?:(?<!\.)|(?<=www\.))[^ ]*")
 _AFTERWARDS = ".,;:!?'\u2019*_~"
-
-
-def may_hold_address(text: str) -> bool:
-    return "@" in text or "/" in text or "www." in text
 
 
 def find_addresses(text: str) -> Iterator[tuple[int, int]]:
     """The bounds of each, without the punctuation that follows it."""
-    for match in _ADDRESS.finditer(text) if may_hold_address(text) else ():
-        yield match.start(), match.start() + len(match[0].rstrip(_AFTERWARDS))
+    end = 0
+    # The full pattern is slow, so it reads only the stretches between spaces that have a hint.
+    while hint := _HINT.search(text, end):
+        start, end = max(text.rfind(" ", end, hint.start()), end), hint.end()
+        for match in _ADDRESS.finditer(text, start, end):
+            yield match.start(), match.start() + len(match[0].rstrip(_AFTERWARDS))

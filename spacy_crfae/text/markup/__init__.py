@@ -8,7 +8,7 @@ import bisect
 from collections.abc import Iterable
 
 from spacy_crfae import kernels
-from spacy_crfae.text.addresses import find_addresses, may_hold_address
+from spacy_crfae.text.addresses import find_addresses
 from spacy_crfae.text.markup import fields, json_strings, markdown, tags, wiki
 from spacy_crfae.text.markup.marks import Kind, Mark
 from spacy_crfae.text.spelling import respell
@@ -58,9 +58,8 @@ def _blanked(text: str, marks: list[Mark]) -> str:
 
 
 def _outside_addresses(marks: list[Mark], text: str) -> Iterable[Mark]:
-    if not may_hold_address(text):
+    if not (bounds := [offset for address in find_addresses(text) for offset in address]):
         return marks
-    bounds = [offset for address in find_addresses(text) for offset in address]
 
     def is_inside(offset: int) -> bool:
         place = bisect.bisect_left(bounds, offset)

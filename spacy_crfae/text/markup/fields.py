@@ -19,8 +19,11 @@ _ADDRESSEE = re.compile(r'"[^"\n]{1,64}"(?=[ ]?<[^\s<>@]{1,64}@)')
 _HEADERS = re.compile(r"\n(?:[ ]*[A-Za-z0-9_-]{1,32}:[ ][^\n]*\n){2,}")
 _KEY = re.compile(r"[\w.-]*")
 _LONGEST_KEY = 64
-# A comma that prose would follow with a space, unless it is in a number.
-_TIGHT = {mark: re.compile(rf"{mark}(?:[^\s\d\u201d\u2019]|(?<!\d{mark})\d)") for mark in ",;"}
+# A comma that prose would follow with a space, unless it is in a number or closes a quotation.
+_TIGHT = {
+    mark: re.compile(rf"""{mark}(?:[^\s\d"'\u201d\u2019]|["']\S|(?<!\d{mark})\d)""")
+    for mark in ",;"
+}
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _FIELD = {mark: re.compile(rf"{_QUOTED}(?=[{mark}\r\n]|\Z)|[^{mark}\r\n]*") for mark in ",;"}
 _LINE = re.compile(r"[^\r\n]*[\r\n]*")
@@ -34,10 +37,10 @@ def find(text: str) -> Iterator[Mark]:
         yield from (Mark(*bar.span(), Kind.EDGE) for bar in _BAR.finditer(text))
     if "=" in text:
         yield from _pairs(text)
-    for pattern in (_LITERAL, _ADDRESSEE):
+    for pattern in (_LITERAL, _ADDRESSEE) if "@" in text else [_LITERAL]:
         for start, end in (match.span() for match in pattern.finditer(text)):
             yield from (Mark(start, start + 1, Kind.EDGE), Mark(end - 1, end, Kind.EDGE))
-    for headers in _HEADERS.finditer(f"\n{text}\n") if ": " in text else ():
+    for headers in _HEADERS.finditer(f"\n{text}\n") if "\n" in text else ():
         for end in accumulate(len(line) + 1 for line in headers[0].split("\n")[:-1]):
             place = min(headers.start() + end - 1, len(text))
             yield Mark(place, place, Kind.EDGE)
