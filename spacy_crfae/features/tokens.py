@@ -76,6 +76,8 @@ class Tokens:
     def _strings(self, places: np.ndarray) -> list[str]:
         """The Docs need not share a vocabulary."""
         ids, stores = self[attrs.ORTH][places].tolist(), [doc.vocab.strings for doc in self.docs]
+        if len(set(map(id, stores))) == 1:
+            return list(map(stores[0].__getitem__, ids))
         return [stores[i][key] for i, key in zip(self.owners(places).tolist(), ids, strict=True)]
 
     def _find_visible(self) -> np.ndarray:

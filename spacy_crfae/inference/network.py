@@ -1,6 +1,7 @@
 """The network as it predicts on a CPU. `nn/network.py` has the same equations in torch."""
 
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -67,7 +68,8 @@ class CpuScorer:
             Affine(of_others, int8=int8),
         )
         self._score_columns = slice(len(biases) - len(bias), len(biases))
-        self._chain_bounds = np.cumsum([len(chain["bias"]) for chain in chains])[:-1]
+        ends = accumulate(len(chain["bias"]) for chain in chains)
+        self._chain_columns = [slice(*pair) for pair in pairwise([0, *ends])]
 
         cached_widths, self._sac = [self._word_share.padded_width], None
         if settings.similarity:
@@ -102,11 +104,11 @@ class CpuScorer:
             entity_logits = logits[batch.is_scored]
         of_others = [self._score_others.padded(one, plan=plan) for one in others]
         plan.run()
-        scores = read[:, self._score_columns]
+        scored = slice(None) if batch.is_scored.all() else batch.is_scored.nonzero()[0]
+        scores = read[scored, self._score_columns]
         for one in of_others:
-            scores += one[:, : scores.shape[1]]
-        scores = scores if batch.is_scored.all() else scores[batch.is_scored]
-        return TagScores(np.hsplit(scores, self._chain_bounds), entity_logits)
+            scores = scores + one[scored, : scores.shape[1]]
+        return TagScores([scores[:, columns] for columns in self._chain_columns], entity_logits)
 
     def _embed(self, words: WordInputs, out: list[np.ndarray]) -> None:
         vectors = words.vectors
