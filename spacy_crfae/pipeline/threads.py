@@ -1,7 +1,8 @@
 """One `nlp.pipe` on several cores.
 
 The calling thread does all that touches Docs, and so needs the GIL: earlier components, and the
-stages before and after the network. Meanwhile other threads score the parts that are ready.
+stages before and after the network. Meanwhile the other threads score the parts that are ready,
+and it joins them when it has nothing else to do.
 """
 
 import sys
@@ -33,7 +34,7 @@ def pipe_on_threads(
 ) -> Iterator[Doc]:
     """Do as `TrainablePipe.pipe` does. Like that, it reads nothing beyond the batch."""
     stream = iter(stream)
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads - 1) as pool:
         while True:
             with _short_turns():
                 docs, error = _annotate(stages, islice(stream, batch_size), pool)
@@ -51,25 +52,27 @@ def _annotate(
     """The batch's Docs, and the first error of our own stages. Earlier components' are raised."""
     docs: list[Doc] = []
     errors: list[Exception] = []
-    waiting: deque[tuple[list[Doc], Future]] = deque()
+    waiting: deque[tuple[list[Doc], Any, Future]] = deque()
 
-    def finish_one() -> None:
-        part, scores = waiting.popleft()
+    def finish(part: list[Doc], prepared: Any, scores: Future) -> None:
         try:
-            stages.finish(part, scores.result())
+            stages.finish(part, stages.score(prepared) if scores.cancelled() else scores.result())
         except Exception as error:
             errors.append(error)
 
     for part in _parts(batch):
         docs += part
         try:
-            waiting.append((part, pool.submit(stages.score, stages.prepare(part))))
+            prepared = stages.prepare(part)
+            waiting.append((part, prepared, pool.submit(stages.score, prepared)))
         except Exception as error:
             errors.append(error)
-        while waiting and waiting[0][1].done():
-            finish_one()
+        while waiting and waiting[0][2].done():
+            finish(*waiting.popleft())
     while waiting:
-        finish_one()
+        # Rather than wait, this thread scores the last part, if no other has begun it.
+        takes_last = not waiting[0][2].done() and waiting[-1][2].cancel()
+        finish(*(waiting.pop() if takes_last else waiting.popleft()))
     return docs, errors[0] if errors else None
 
 
