@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spacy.language import Language
 from spacy.matcher import PhraseMatcher
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from thinc.api import Config
 from typing_extensions import Self
 
@@ -134,12 +134,10 @@ class Lesson:
         """Those that overlap a taught entity of the data are meant to change, and are left out."""
         found = nlp.pipe(make_example(nlp, doc).predicted for doc in docs)
         return {
-            (number, span.start, span.end, span.label_)
+            (number, span.start_char, span.end_char, span.label_)
             for number, (doc, gold) in enumerate(zip(found, docs, strict=True))
             for span in pipeline_entities(nlp, doc)
-            if self.taught.isdisjoint(
-                [span.label_, *(t.ent_type_ for t in gold[span.start : span.end])]
-            )
+            if self.taught.isdisjoint([span.label_, *_labels_under(span, gold)])
         }
 
     def _rename(self, nlp: Language) -> None:
@@ -184,3 +182,9 @@ class Lesson:
         if self.recipe.nested:
             make_nested(config, name, f"spans_{component.spans_key}")
         return config
+
+
+def _labels_under(span: Span, gold: Doc) -> list[str]:
+    """It goes by characters, since prediction may cut tokens."""
+    same = gold.char_span(span.start_char, span.end_char, alignment_mode="expand")
+    return [token.ent_type_ for token in same or ()]

@@ -74,7 +74,7 @@ def with_likely_spans(
         for gold, prediction in zip(golds, predictions, strict=True):
             likely = {
                 (a, b, labels[i]): min(probability, 1.0)
-                for spans in prediction
+                for spans in prediction.groups
                 for a, b, i, probability in spans
                 if labels[i] not in taught
             } | {(s.start, s.end, s.label_): 1.0 for s in all_entities(gold, nested=nested)}
