@@ -64,7 +64,8 @@ def _in_item(item: Any, text: str, label: str) -> list[Mention]:
 def _in_object(fields: dict[str, Any], text: str, label: str) -> list[Mention]:
     for key in keys.present(fields, _LISTS):
         if isinstance(fields[key], list | dict) and keys.plain_name(key) not in ("label", "labels"):
-            return mentions_in(fields[key], text, label)
+            # In {"model": {"entities": [...]}}, entities with labels of their own keep them.
+            return mentions_in(fields[key], text, "" if _are_labelled(fields[key]) else label)
     own_label, string = keys.label_and_string(fields, keys.STRING)
     if string is None and isinstance(own_label, str) and len(fields) > 1:
         listed = [value for value in fields.values() if isinstance(value, list)]
@@ -86,6 +87,10 @@ def _in_object(fields: dict[str, Any], text: str, label: str) -> list[Mention]:
             _in_pair(key, value, text) if isinstance(value, str) else mentions_in(value, text, key)
         )
     ]
+
+
+def _are_labelled(items: list[Any] | dict[str, Any]) -> bool:
+    return all(isinstance(one, dict) and keys.present(one, keys.LABEL) for one in items or [None])
 
 
 def _in_pair(first: str, second: str, text: str) -> list[Mention]:

@@ -252,3 +252,9 @@ def test_offsets_by_people_win_over_a_models_strings(read):
 )
 def test_refusals(refusal, name, content, message):
     assert message in refusal(name, content)
+
+
+def test_the_name_of_who_answered_is_no_label(read):
+    answer = {"first": {"entities": [{"text": "Ivo", "label": "PER"}]}}
+    reading = read("a.jsonl", [{"text": "so Ivo left", "annotations": answer}])
+    assert reading.entities == [("Ivo", "PER")]

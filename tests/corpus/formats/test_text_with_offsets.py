@@ -84,3 +84,15 @@ def test_the_full_name_of_what_a_span_refers_to_is_no_quote(read):
     span = {"start": 10, "end": 14, "label": "PER", "name": "Ivo Lund"}
     reading = read("a.json", [{"text": "Ivo Lund? Lund left", "entities": [span]}])
     assert reading.entities == [("Lund", "PER")]
+
+
+@pytest.mark.parametrize("start", [None, "n/a", float("nan")])
+@pytest.mark.parametrize("has_annotators", [False, True])
+def test_a_spoilt_offset_in_the_first_record_is_refused(refusal, start, has_annotators):
+    spans = [{"start": start, "end": 6, "label": "PER", "text": "Ivo"}]
+    fields = (
+        {"annotations": {"a1": {"entity_mentions": spans}}}
+        if has_annotators
+        else {"entities": spans}
+    )
+    assert "a.jsonl, line 1" in refusal("a.jsonl", [{"text": "so Ivo left", **fields}])
