@@ -22,7 +22,7 @@ from spacy_crfae.corpus.reading import write_docs
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import our_components
 from spacy_crfae.hashing import digest_path
-from spacy_crfae.messages import warn
+from spacy_crfae.messages import say, warn
 from spacy_crfae.pipeline.component import trained_on
 from spacy_crfae.pipeline.credits import credit
 from spacy_crfae.workflow import output as layout
@@ -32,7 +32,8 @@ from spacy_crfae.workflow.loop import TrainingLoop
 # Fitted trainings are never shorter than this. Fewer steps are asked for only to try the set-up, so
 # it is no error if they learn nothing.
 _FEWEST_REAL_STEPS = 100
-_GOOD_START = 0.5
+# A small dev set may not show what a base has gained, but to lose this share of its F1 is a fault.
+_MOST_LOST = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,9 +153,13 @@ class TrainingJob:
     def _check_learning(self, loop: TrainingLoop) -> str | None:
         """Return a warning or raise an error, if the dev score never rose."""
         first, best = loop.progress.scores[0], loop.best[0]
-        # A base may be so good already that dev cannot show what it has learnt.
-        has_good_start = best > _GOOD_START and self.config["paths"].get("base")
-        if self.data.is_dev_seen or best > first or has_good_start:
+        if self.data.is_dev_seen or best > first:
+            return None
+        if self.config["paths"].get("base") and best > (1 - _MOST_LOST) * first:
+            say(
+                f"The dev score did not rise above the base's {100 * first:.2f}. The model has "
+                "learnt your data, but dev may be too small to show a gain."
+            )
             return None
         problem = (
             f"Training learnt nothing: in {loop.progress.step:,} steps the dev score never rose "

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -55,6 +56,16 @@ def test_a_training_that_never_beats_step_0_fails_and_replaces_nothing(
     with pytest.raises(InputError, match="learnt nothing: in 100 steps"):
         TrainingJob(config_for(100), DATA, tmp_path, overwrite=True).run()
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"model-best": "old"}
+
+
+@pytest.mark.parametrize(("best", "is_kept"), [(0.28, True), (0.1, False)])
+def test_a_weak_base_need_not_be_beaten_on_a_small_dev(tmp_path, monkeypatch, best, is_kept):
+    TrainingJob(config_for(2), DATA, tmp_path / "base").run()
+    (config := config_for(100))["paths"]["base"] = str(tmp_path / "base" / "model-best")
+    score_in_turn(monkeypatch, 0.3, best, 0.05)
+    with nullcontext() if is_kept else pytest.raises(InputError, match="learnt nothing"):
+        TrainingJob(config, DATA, tmp_path / "next").run()
+    assert (tmp_path / "next" / "model-best").exists() == is_kept
 
 
 def test_a_trial_of_a_few_steps_that_learns_nothing_gets_a_warning(tmp_path, monkeypatch, capsys):
