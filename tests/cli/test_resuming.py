@@ -10,6 +10,7 @@ import srsly
 from filelock import FileLock
 
 from spacy_crfae.training.checkpoint import Checkpoint
+from spacy_crfae.workflow import teaching
 
 OPTIONS = "--dev dev.conll --steps 10"
 NEW_MODEL = "--vectors none --preset baseline"
@@ -47,6 +48,9 @@ def folder(tmp_path, columns, trained, monkeypatch):
     Path("dev.conll").write_text(columns(8, ["PER", "LOC"], seed=1))
     Path("raw.txt").write_text("Tomas flew to Lima.\n\nNobody saw Oduya.")
     Path("base").symlink_to(trained[0] / "model-best")
+    # Each evaluation of `teach` tags its general text, which takes most of the time.
+    texts = teaching.general_texts
+    monkeypatch.setattr(teaching, "general_texts", lambda _, **part: texts(200, **part))
 
 
 @pytest.fixture
