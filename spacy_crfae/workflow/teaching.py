@@ -71,7 +71,7 @@ class Lesson:
 
     def report_kept(self, taught: Language) -> dict[str, float]:
         """Say, and return, the share of its earlier entities that the pipeline still finds."""
-        before, texts = self._base.nlp, {"dev": self.data.dev, "general text": self._general_docs()}
+        before, texts = self._base.nlp, {"dev": self.data.dev, "general text": self._held_out}
         kept = {}
         for name, docs in texts.items():
             old, new = (self._other_entities(nlp, docs) for nlp in (before, taught))
@@ -92,7 +92,7 @@ class Lesson:
         read = partial(with_likely_spans, component, nlp, taught=self.taught, nested=nested)
         # The network is to keep its own scores, and the confidences their calibration.
         train = read(data.train + self._general_docs(words, is_held_out=False), temperature=1.0)
-        dev = read(data.dev + self._general_docs(), temperature=component.temperature)
+        dev = read(data.dev + self._held_out, temperature=component.temperature)
         for doc in train:
             fill_in(doc, nested=nested)
         train += [doc for doc in train if labels_in([doc]) & self.taught] * _REPEATS
@@ -119,7 +119,11 @@ class Lesson:
     def _tokenizer(self) -> Language:
         return blank_pipeline(self.recipe.lang, self.data.train[0].vocab)
 
-    def _general_docs(self, words: int = _HELD_OUT_WORDS, *, is_held_out: bool = True) -> list[Doc]:
+    @cached_property
+    def _held_out(self) -> list[Doc]:
+        return self._general_docs(_HELD_OUT_WORDS, is_held_out=True)
+
+    def _general_docs(self, words: int, *, is_held_out: bool) -> list[Doc]:
         """Text that is unlike the user's, without the passages that have a taught name."""
         if self.recipe.lang != "en":
             return []
