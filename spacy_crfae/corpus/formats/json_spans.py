@@ -58,12 +58,13 @@ def is_list_of_spans(value: Any) -> bool:
 
 def has_offsets(value: Any) -> bool:
     """Whether a span with offsets lies anywhere within the value."""
-    if None not in _parts(value)[:2] and (isinstance(value, dict) or int in map(type, value)):
+    bounds = _parts(value)[:2]
+    if None not in bounds and (isinstance(value, dict) or int in map(type, value)):
         return True
     # A span with one spoilt offset is a fault to report, and no entity string.
     named = dict.fromkeys(value, True) if isinstance(value, dict) else {}
     names_both = keys.present(named, keys.START) and keys.present(named, keys.END)
-    if (names_both and _bounds(value) != (None, None)) or keys.present(value, ["token_start"]):
+    if (names_both and bounds != (None, None)) or keys.present(value, ["token_start"]):
         return True
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return any(map(has_offsets, inner))
