@@ -3,7 +3,7 @@
 from typing import Any
 
 __version__ = "0.2.0"
-__all__ = ["CRFAEEntityRecognizer", "__version__", "train"]
+__all__ = ["CRFAEEntityRecognizer", "__version__", "pretrain", "train"]
 
 
 def __getattr__(name: str) -> Any:
@@ -19,4 +19,11 @@ def __getattr__(name: str) -> Any:
         from spacy_crfae.workflow.train import train
 
         return train
+    if name == "pretrain":
+        from spacy_crfae.libraries import require
+
+        require("torch", to="pretrain")
+        from spacy_crfae.workflow.pretraining.pretrain import pretrain
+
+        return pretrain
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

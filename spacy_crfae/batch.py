@@ -6,6 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+# The class of a token whose target is not known.
+UNKNOWN = -1
+
 
 @dataclass(frozen=True)
 class Words:
@@ -36,7 +39,7 @@ class Batch:
     chunk_starts: np.ndarray  # [chunks], the sequences at which the batch can be split
     words: Words
     word_numbers: np.ndarray  # [tokens], places in `words`
-    features: dict[str, np.ndarray]  # [tokens] for each feature's name
+    features: dict[str, np.ndarray]  # [tokens] for each name, or [tokens, _] if it is dense
     # [tokens]. The occurrences of a word in a document all hold the place of one of them.
     pool_groups: np.ndarray
     sources: np.ndarray  # [tokens], the token's place in the text

@@ -10,7 +10,7 @@ from spacy_crfae.atomic import protect_inputs, refuse_uri
 from spacy_crfae.errors import InputError
 
 # A command writes to the parameters with these names, and reads its other `Path` parameters.
-_OUTPUTS = ("output", "labelled")
+_OUTPUTS = ("output", "labelled", "cache")
 # These parameters are inputs too. They are strings, because they may name an installed package.
 _SOURCES = (
     "base",
@@ -20,6 +20,7 @@ _SOURCES = (
     "models",
     "rival",
     "sources",
+    "tagger",
     "teacher",
     "vectors",
 )

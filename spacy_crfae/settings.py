@@ -35,6 +35,8 @@ class NetworkSettings:
     locked_dropout: bool
     edge_transitions: bool
     pooling_width: int
+    depth: int = 1
+    word_encoder_width: int = 0
     reconstruction_loss: ReconstructionLoss = "softmax"
     from_context: frozenset[str] = frozenset()  # the targets that are recovered without their token
     similarity: SimilaritySettings | None = None
@@ -47,6 +49,7 @@ class FeatureShape:
     weight: float
     width: int  # 0 for one-hot
     match_weight: float = 1.0  # of every value but 0, in the reconstruction loss
+    is_dense: bool = False  # a target of `n_values` numbers, and not a class
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,9 +70,19 @@ class Sizes:
         return {name: shape for name, shape in self.features.items() if shape.role != "input"}
 
 
+def embedded_width(settings: NetworkSettings, sizes: Sizes) -> int:
+    """The width of a word's vector and spelling, which the word encoder reads."""
+    return (sizes.vector_width or settings.word_width) + settings.char_filters
+
+
+def encoded_word_width(settings: NetworkSettings) -> int:
+    """The width of what the word encoder adds to the BiLSTM's input."""
+    return -(-settings.word_encoder_width // 4)
+
+
 def input_widths(settings: NetworkSettings, sizes: Sizes) -> list[int]:
     """The parts of a token's input: its word, each input feature, and its contextual vector."""
-    word = (sizes.vector_width or settings.word_width) + settings.char_filters
+    word = embedded_width(settings, sizes) + encoded_word_width(settings)
     features = [shape.width or shape.n_values for shape in sizes.inputs.values()]
     return [word, *features, sizes.context_width]
 
@@ -78,6 +91,11 @@ def encoder_width(settings: NetworkSettings) -> int:
     """The width of what the head reads: the BiLSTM's states, the pooling and SAC's output."""
     sac_width = settings.similarity.filters if settings.similarity else 0
     return 2 * settings.width + settings.pooling_width + sac_width
+
+
+def target_input_width(settings: NetworkSettings, target: FeatureShape) -> int:
+    """A dense target is recovered from the pooling too, which pretraining thus reaches."""
+    return 2 * settings.width + settings.pooling_width * target.is_dense
 
 
 def feature_key(name: str) -> str:

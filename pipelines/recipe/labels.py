@@ -16,12 +16,12 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from pipelines.recipe.quantising import quantise
 from pipelines.recipe.text import Text, from_offsets
 from spacy_crfae.annotation.selection import weigh
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.corpus.raw_text import read_texts
 from spacy_crfae.evaluation.loading import find_component, up_to
+from spacy_crfae.transformer.quantising import quantise
 
 FORMAT = 1
 _CHARACTERS_A_PART = 500_000
@@ -75,7 +75,9 @@ def unlabelled_parts(text: Path, folder: Path, student: Language) -> list[list[s
 def label_parts(teacher: Language, parts: list[list[str]], folder: Path, *, int8: bool) -> None:
     name = "{lang}_{name} {version}".format(**teacher.meta) + ", int8" * int8
     if int8:
-        quantise(teacher.get_pipe("transformer"))
+        for layer in teacher.get_pipe("transformer").model.walk():  # type: ignore[attr-defined]
+            for shim in layer.shims:
+                quantise(shim._model)
         list(teacher.pipe(parts[0][:_PASSAGES_A_BATCH]))  # of all lengths, to set the scales
     total = sum(len(passage) for part in parts for passage in part)
     with tqdm(total=total, desc="Labelling", unit="char", unit_scale=True) as bar:

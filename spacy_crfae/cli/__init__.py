@@ -13,6 +13,7 @@ from spacy_crfae.cli import (  # noqa: F401  (each adds its command to `app`)
     experiment,
     explain,
     package,
+    pretrain,
     report,
     score,
     suggest,

@@ -28,10 +28,13 @@ class Feature:
     weight: float = 0.2
     width: int = 20
     from_context: bool = True
+    precomputed: bool = False
 
     def __post_init__(self) -> None:
         if self.weight < 0 or self.width < 0:
             raise InputError("A feature's `weight` and `width` cannot be negative.")
+        if self.precomputed and self.role != "target":
+            raise InputError('Only a feature with role = "target" can be `precomputed`.')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -165,6 +168,8 @@ class GazetteerFeature(Feature):
         super().__post_init__()
         if not 0 <= self.dropout < 1:
             raise InputError(f"A gazetteer's `dropout` must be from 0 to below 1: {self.dropout}.")
+        if self.precomputed:
+            raise InputError("A gazetteer cannot be `precomputed`.")
         if self.match_weight <= 0:
             raise InputError(f"`match_weight` must be above 0; got {self.match_weight}.")
 
@@ -184,6 +189,34 @@ class GazetteerFeature(Feature):
         return gazetteer
 
 
+@dataclass(frozen=True, kw_only=True)
+class StatesFeature(Feature):
+    """A Hugging Face encoder's states, as a dense target."""
+
+    encoder: str = "FacebookAI/roberta-base"
+    layers: list[int] | None = None
+    dimensions: int = 256
+    capital_weight: float = 3.0
+    role: Literal["input", "target", "both"] = "target"
+    weight: float = 2.0
+    from_context: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.role != "target" or self.from_context:
+            raise InputError(
+                "An encoder's states can only be a target, with no `from_context`. For an input, "
+                "put spacy-crfae.Transformer.v1 in the model's `tok2vec`."
+            )
+        if min(self.dimensions, *(self.layers or [1])) < 1 or self.capital_weight <= 0:
+            raise InputError("`dimensions`, `layers` and `capital_weight` must be above 0.")
+
+    @property
+    def source(self) -> str:
+        """What tells its states from others. A saved pipeline keeps no encoder's folder."""
+        return f"{Path(self.encoder).name} {self.layers} {self.dimensions}"
+
+
 # What a component with no configured features chooses from. The names are saved.
 DEFAULT_FEATURES: dict[str, Feature] = {
     "tag": AttributeFeature(attr="TAG"),
@@ -194,11 +227,15 @@ DEFAULT_FEATURES: dict[str, Feature] = {
 
 
 def predicted_attrs(features: Iterable[Feature]) -> set[str]:
-    return {f.predicted_attr for f in features if isinstance(f, ValueFeature) and f.predicted_attr}
+    return {f.predicted_attr for f in _extracted(features) if f.predicted_attr}
 
 
 def read_anything(features: Iterable[Feature]) -> bool:
-    return any(isinstance(f, ValueFeature) and f.reads_anything for f in features)
+    return any(f.reads_anything for f in _extracted(features))
+
+
+def _extracted(features: Iterable[Feature]) -> list[ValueFeature]:
+    return [f for f in features if isinstance(f, ValueFeature) and not f.precomputed]
 
 
 def _tokens(passage: Passage) -> Iterable[Token]:

@@ -63,6 +63,11 @@ class Tokens:
         within = self.visible - self.bounds[self.owners(self.visible)]
         return [within[first:last] for first, last in pairwise(self.visible_bounds.tolist())]
 
+    def visible_words(self) -> list[list[str]]:
+        """Each Doc's visible tokens, as strings."""
+        words = [self.words[number] for number in self.word_numbers[self.visible].tolist()]
+        return [words[first:last] for first, last in pairwise(self.visible_bounds.tolist())]
+
     def origins(self) -> np.ndarray:
         """[all tokens]: the place among the given Docs' tokens of the one that each starts in."""
         parts, first = [], 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from spacy_crfae import kernels
 from spacy_crfae.batch import Batch, TagScores, WordInputs, Words
-from spacy_crfae.inference.packed import Affine, Arrays, Recurrence, within
+from spacy_crfae.inference.packed import Affine, Arrays, Recurrence, ResidualLayer, WordEncoder, within
 from spacy_crfae.inference.similarity import SimilarityClassifier
 from spacy_crfae.inference.word_cache import WordCache
 from spacy_crfae.kernels.packing import aligned_copy
@@ -41,6 +41,10 @@ class CpuScorer:
             for name, shape in sizes.inputs.items()
         }
         self._bilstm = Recurrence(within(arrays, "encoder.bilstm.lstm"), int8=int8)
+        self._upper_layers = [
+            ResidualLayer(within(arrays, f"encoder.upper_layers.{i}.lstm"), int8=int8)
+            for i in range(settings.depth - 1)
+        ]
         bounds = np.cumsum(widths)[:-1]
         of_word, *of_features, of_context = np.split(self._bilstm.input_weights, bounds, axis=1)
         self._word_share = Affine(of_word, self._bilstm.bias, int8=int8)
@@ -71,7 +75,10 @@ class CpuScorer:
         ends = accumulate(len(chain["bias"]) for chain in chains)
         self._chain_columns = [slice(*pair) for pair in pairwise([0, *ends])]
 
-        cached_widths, self._sac = [self._word_share.padded_width], None
+        cached_widths, self._word_encoder, self._sac = [self._word_share.padded_width], None, None
+        if settings.word_encoder_width:
+            self._word_encoder = WordEncoder(within(embed, "word_encoder"), int8=int8)
+            cached_widths.append(self._word_encoder.to_states.padded_width)
         if settings.similarity:
             sac = within(arrays, "encoder.similarity")
             self._sac = SimilarityClassifier(sac, settings.similarity)
@@ -92,12 +99,17 @@ class CpuScorer:
         lookups += [(self._context_share.padded(one), np.arange(len(rows))) for one in contexts]
         fastest = kernels.fastest()
         plan, others, entity_logits = fastest.Plan(), [], None
-        read = self._read_states.padded(self._bilstm(lookups, batch.lengths, plan), plan=plan)
+        states = self._bilstm(lookups, batch.lengths, plan)
+        if self._word_encoder:
+            fastest.add_rows(states, tables[1], rows, plan)
+        for layer in self._upper_layers:
+            layer.add_to(states, batch.lengths, plan)
+        read = self._read_states.padded(states, plan=plan)
         if width := self._settings.pooling_width:
             others.append(fastest.pool(read, batch.pool_groups, width, POOLING_SMOOTHING, plan))
         if self._sac:
             features = [table[batch.features[name]] for name, table in self._embeddings.items()]
-            inputs = np.hstack([tables[1][rows], *features, *contexts])
+            inputs = np.hstack([tables[-1][rows], *features, *contexts])
             judged, logits = self._sac(inputs, batch.lengths)
             plan.run()
             others = [np.ascontiguousarray(np.hstack([*others, judged]), np.float32)]
@@ -119,9 +131,11 @@ class CpuScorer:
         if self._settings.char_relu:
             spelling = spelling.clip(min=0)
         embedded = np.concatenate([vectors, spelling], axis=1)
+        if self._word_encoder:
+            embedded = np.concatenate([embedded, self._word_encoder(embedded, out[1])], axis=1)
         self._word_share.padded(embedded, out[0])
-        for table in out[1:]:
-            table[:] = embedded
+        if self._sac:
+            out[-1][:] = embedded
 
 
 def _character_shares(cnn: Arrays) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The two layers that are made of packed weights alone."""
+"""The layers that are made of packed weights alone."""
 
 from typing import Any
 
@@ -31,8 +31,8 @@ class Affine:
         self._bias = aligned_copy(np.pad(bias, (0, self.padded_width - len(bias))))
 
     @classmethod
-    def of(cls, linear: Arrays) -> "Affine":
-        return cls(linear["weight"], linear.get("bias"))
+    def of(cls, linear: Arrays, *, int8: bool = False) -> "Affine":
+        return cls(linear["weight"], linear.get("bias"), int8=int8)
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         """[rows, inputs] -> [rows, outputs]"""
@@ -70,3 +70,31 @@ class Recurrence:
     ) -> np.ndarray:
         """-> [tokens, 2 * width]. A token's product is the sum of its row of each table."""
         return kernels.fastest().bilstm(lookups, self._panels, lengths, self._quantised_width, plan)
+
+
+class ResidualLayer:
+    """A BiLSTM above the first. Its input depends on the context, so nothing can be cached."""
+
+    def __init__(self, lstm: Arrays, *, int8: bool) -> None:
+        self._recurrence = Recurrence(lstm, int8=int8)
+        self._input_share = Affine(self._recurrence.input_weights, self._recurrence.bias, int8=int8)
+
+    def add_to(self, states: np.ndarray, lengths: np.ndarray, plan: Any) -> None:
+        """[tokens, 2 * width], in place"""
+        tokens = np.arange(len(states))
+        lookups = [(self._input_share.padded(states, plan=plan), tokens)]
+        kernels.fastest().add_rows(states, self._recurrence(lookups, lengths, plan), tokens, plan)
+
+
+class WordEncoder:
+    def __init__(self, arrays: Arrays, *, int8: bool) -> None:
+        self._hidden, self._to_input, self.to_states = (
+            Affine.of(within(arrays, name), int8=int8)
+            for name in ("hidden", "to_input", "to_states")
+        )
+
+    def __call__(self, embedded: np.ndarray, of_states: np.ndarray) -> np.ndarray:
+        """Fill in the words' share of the states, and return what joins their input."""
+        hidden = self._hidden(embedded).clip(min=0)
+        self.to_states.padded(hidden, of_states)
+        return self._to_input(hidden)

@@ -17,7 +17,7 @@ from libc.string cimport memset
 
 
 cdef extern from "kernels.h" nogil:
-    enum: PANEL, PRODUCT_SCRATCH
+    enum: GROUP, PANEL, PRODUCT_SCRATCH
 
     ctypedef struct Sequences:
         int64_t count
@@ -62,6 +62,8 @@ cdef extern from "kernels.h" nogil:
         float* gates
         float* cells
         float* states
+        Product rounded
+        float* spare
 
     ctypedef struct Factor:
         const float* data
@@ -82,6 +84,9 @@ cdef extern from "kernels.h" nogil:
     void run_prediction(const Prediction* lstm, float* scratch, int instructions)
     void run_training(const Training* lstm, float* scratch, int backward, int instructions)
     void add_product(Factor, Factor, int64_t, int64_t, int64_t, float* out, float* scratch)
+    void add_rounded_product(Factor, Factor, int64_t, int64_t, int64_t, float*, float*, float*)
+    int has_bfloat16()
+    Product rounded_product()
 
 
 cdef int best = best_instruction_set()
@@ -90,6 +95,7 @@ cdef Py_ssize_t MOST_CHUNKS = plain_text.MOST_CHUNKS
 
 PANEL_WIDTH = PANEL
 HAS_AVX512 = best == 2
+HAS_BFLOAT16 = bool(has_bfloat16())
 IS_AMD = bool(is_amd())
 # 0 is plain C, 1 is AVX2 or NEON, and 2 is AVX-512. Tests lower this, to run the others.
 instruction_set = best

@@ -23,7 +23,7 @@ typedef struct {
     const int64_t *rows; /* [tokens] */
 } Table;
 
-/* out[rows, padded(columns)] = left[rows, depth] @ the matrix that `panels` holds in 8 bits */
+/* out[rows, padded(columns)] = left[rows, depth] @ the matrix that `panels` holds in fewer bits */
 typedef void (*Product)(int64_t rows, const float *left, int64_t depth, const float *panels,
                         int64_t columns, float *out, float *scratch);
 
@@ -58,6 +58,8 @@ typedef struct {
     const float *panels;   /* [2 directions, strips, depth, PANEL] */
     float *gates;          /* [tokens, 2 directions, 4 * width] */
     float *cells, *states; /* [tokens, 2 directions, width] */
+    Product rounded;       /* or NULL unless the panels hold pairs of bfloat16 */
+    float *spare;          /* [GROUP, 2 * width], for that product */
 } Training;
 
 INLINE int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
@@ -88,6 +90,7 @@ INLINE const float *share_of_gates(const Prediction *lstm, int64_t table, int64_
 #include "instruction_sets.h"
 #include "quantised.h"
 #include "strided_product.h"
+#include "bfloat16.h"
 
 static void run_affine(int64_t rows, const float *left, int64_t depth, const float *panels,
                        const float *bias, int64_t columns, float *out, Product quantised,

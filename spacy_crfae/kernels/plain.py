@@ -41,6 +41,12 @@ def affine(
     out[:] = left @ panels[0] + bias
 
 
+def add_rows(
+    total: np.ndarray, table: np.ndarray, rows: np.ndarray, plan: Plan | None = None
+) -> None:
+    total += table[rows, : total.shape[1]]
+
+
 def convolve_characters(characters: np.ndarray, shares: np.ndarray) -> np.ndarray:
     framed = np.pad(characters, ((0, 0), (1, 1)))
     windows = shares[framed[:, :-2], 0] + shares[characters, 1] + shares[framed[:, 2:], 2]

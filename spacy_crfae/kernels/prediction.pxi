@@ -101,6 +101,33 @@ def affine(
     run_or_plan(call, plan)
 
 
+cdef class AddCall(Call):
+    cdef float[:, ::1] total
+    cdef const float[:, ::1] table
+    cdef const int64_t[::1] rows
+
+    cdef void run(self) noexcept nogil:
+        cdef Py_ssize_t width = self.total.shape[1], token, i
+        cdef const float *row
+        cdef float *out
+        for token in range(self.total.shape[0]):
+            row, out = &self.table[self.rows[token], 0], &self.total[token, 0]
+            for i in range(width):
+                out[i] += row[i]
+
+
+def add_rows(
+    float[:, ::1] total, const float[:, ::1] table, const int64_t[::1] rows, Plan plan=None
+):
+    """total [tokens, width] += the start of each token's row in `table`"""
+    if table.shape[1] < total.shape[1]:
+        raise ValueError(f"expected {total.shape[1]} columns or more; got {table.shape[1]}")
+    check_indices(rows, total.shape[0], table.shape[0])
+    cdef AddCall call = AddCall()
+    call.total, call.table, call.rows = total, table, rows
+    run_or_plan(call, plan)
+
+
 def convolve_characters(const int64_t[:, ::1] characters, const float[:, :, ::1] shares):
     """[words, longest word] -> the largest value of each filter [words, filters]
 

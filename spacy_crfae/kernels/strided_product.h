@@ -43,32 +43,38 @@ WIDE INLINE void pack(const int size, Factor from, int64_t first, int64_t count,
     }
 }
 
-WIDE static inline void add_tile(const float *left, const float *right, int64_t depth,
-                                 int64_t rows, int64_t columns, float *out, int64_t stride) {
-    __m512 sums[TILE_ROWS][2];
-    UNROLL for (int row = 0; row < TILE_ROWS; row++) {
-        sums[row][0] = sums[row][1] = _mm512_setzero_ps();
-        _mm_prefetch((const char *)(out + row * stride), _MM_HINT_T0);
-        _mm_prefetch((const char *)(out + row * stride + TILE_COLUMNS - 1), _MM_HINT_T0);
-    }
-    for (int64_t k = 0; k < depth; k++)
-        UNROLL for (int row = 0; row < TILE_ROWS; row++)
-            UNROLL for (int half = 0; half < 2; half++)
-                sums[row][half] = _mm512_fmadd_ps(_mm512_set1_ps(left[k * TILE_ROWS + row]),
-                                                  _mm512_load_ps(right + 32 * k + 16 * half),
-                                                  sums[row][half]);
-    UNROLL for (int row = 0; row < TILE_ROWS; row++)
-        UNROLL for (int half = 0; half < 2; half++) {
-            const int64_t count = columns - 16 * half;
-            if (row >= rows || count <= 0) continue;
-            float *to = out + row * stride + 16 * half;
-            store_avx512(count, to, _mm512_add_ps(load_avx512(count, to), sums[row][half]));
+typedef void (*Tile)(const float *left, const float *right, int64_t depth, int64_t rows,
+                     int64_t columns, float *out, int64_t stride);
+
+/* The body of a Tile, which bfloat16.h shares. */
+#define ADD_TILE(STEP)                                                                            \
+    __m512 sums[TILE_ROWS][2];                                                                    \
+    UNROLL for (int row = 0; row < TILE_ROWS; row++) {                                            \
+        sums[row][0] = sums[row][1] = _mm512_setzero_ps();                                        \
+        _mm_prefetch((const char *)(out + row * stride), _MM_HINT_T0);                            \
+        _mm_prefetch((const char *)(out + row * stride + TILE_COLUMNS - 1), _MM_HINT_T0);         \
+    }                                                                                             \
+    for (int64_t k = 0; k < depth; k++)                                                           \
+        UNROLL for (int row = 0; row < TILE_ROWS; row++)                                          \
+            UNROLL for (int half = 0; half < 2; half++)                                           \
+                sums[row][half] = STEP(sums[row][half], _mm512_set1_ps(left[k * TILE_ROWS + row]),\
+                                       _mm512_load_ps(right + 32 * k + 16 * half));               \
+    UNROLL for (int row = 0; row < TILE_ROWS; row++)                                              \
+        UNROLL for (int half = 0; half < 2; half++) {                                             \
+            const int64_t count = columns - 16 * half;                                            \
+            if (row >= rows || count <= 0) continue;                                              \
+            float *to = out + row * stride + 16 * half;                                           \
+            store_avx512(count, to, _mm512_add_ps(load_avx512(count, to), sums[row][half]));      \
         }
+#define ADD_TO(sum, left, right) _mm512_fmadd_ps(left, right, sum)
+
+WIDE static void add_tile(const float *left, const float *right, int64_t depth, int64_t rows,
+                          int64_t columns, float *out, int64_t stride) {
+    ADD_TILE(ADD_TO)
 }
 
-/* out[rows, columns] += left[rows, depth] @ right[depth, columns] */
-WIDE static void add_product(Factor left, Factor right, int64_t rows, int64_t columns,
-                             int64_t depth, float *out, float *scratch) {
+WIDE static void add_tiles(Tile add, Factor left, Factor right, int64_t rows, int64_t columns,
+                           int64_t depth, float *out, float *scratch) {
     float *strip = (float *)(((uintptr_t)scratch + 63) & ~(uintptr_t)63);
     float *block = strip + DEPTH_BLOCK * TILE_COLUMNS;
     /* Blocks of equal size, so that the last is never too small to repay its packing. */
@@ -86,13 +92,19 @@ WIDE static void add_product(Factor left, Factor right, int64_t rows, int64_t co
                 const int64_t wide = least(TILE_COLUMNS, columns - column);
                 pack(TILE_COLUMNS, right, column, wide, deep, strip);
                 for (int64_t row = top; row < bottom; row += TILE_ROWS)
-                    add_tile(block + (row - top) * deep, strip, deep, bottom - row, wide,
-                             out + row * columns + column, columns);
+                    add(block + (row - top) * deep, strip, deep, bottom - row, wide,
+                        out + row * columns + column, columns);
             }
         }
         left.data += deep * left.along;
         right.data += deep * right.along;
     }
+}
+
+/* out[rows, columns] += left[rows, depth] @ right[depth, columns] */
+static void add_product(Factor left, Factor right, int64_t rows, int64_t columns, int64_t depth,
+                        float *out, float *scratch) {
+    add_tiles(add_tile, left, right, rows, columns, depth, out, scratch);
 }
 #else
 static void add_product(Factor left, Factor right, int64_t rows, int64_t columns, int64_t depth,

@@ -3,11 +3,17 @@
 /* Where a step of a sequence lies in `cells` and `states`. */
 #define PLACE(sequence, step) ((2 * token_at(sequences, reverse, sequence, step) + reverse) * width)
 
+TARGET INLINE void NAMED(recur)(const Training *lstm, int64_t rows, const float *left, int64_t depth,
+                                const float *panels, int64_t columns, float *out) {
+    if (lstm->rounded) lstm->rounded(rows, left, depth, panels, columns, out, lstm->spare);
+    else NAMED(multiply)(rows, left, depth, panels, columns, out);
+}
+
 /* `gates` comes in as the input's share of each gate, and leaves as the activations. */
 TARGET static void NAMED(forward)(const Training *lstm, int reverse, float *scratch) {
     const Sequences *sequences = &lstm->sequences;
     const int64_t width = lstm->width, stride = padded(4 * width);
-    const float *panels = lstm->panels + reverse * stride * width;
+    const float *panels = lstm->panels + reverse * stride * width / (lstm->rounded ? 2 : 1);
     float *recurrent = scratch;               /* [GROUP, stride] */
     float *states = scratch + GROUP * stride; /* [GROUP, width] */
     float *cells = states + GROUP * width;    /* [GROUP, width] */
@@ -17,7 +23,7 @@ TARGET static void NAMED(forward)(const Training *lstm, int reverse, float *scra
         memset(cells, 0, sizeof(float) * size * width);
         for (int64_t step = 0; step < sequences->lengths[first]; step++) {
             const int64_t active = count_active(sequences, first, step);
-            if (step) NAMED(multiply)(active, states, width, panels, 4 * width, recurrent);
+            if (step) NAMED(recur)(lstm, active, states, width, panels, 4 * width, recurrent);
             for (int64_t row = 0; row < active; row++) {
                 const int64_t at = PLACE(first + row, step);
                 float *gates = lstm->gates + 4 * at;
@@ -53,7 +59,7 @@ TARGET INLINE void NAMED(step_back)(int64_t width, const float *gates, const flo
 TARGET static void NAMED(backward)(const Training *lstm, int reverse, float *scratch) {
     const Sequences *sequences = &lstm->sequences;
     const int64_t width = lstm->width, stride = padded(width);
-    const float *panels = lstm->panels + reverse * stride * 4 * width;
+    const float *panels = lstm->panels + reverse * stride * 4 * width / (lstm->rounded ? 2 : 1);
     float *d_recurrent = scratch;              /* [GROUP, stride] */
     float *d_cells = scratch + GROUP * stride; /* [GROUP, width] */
     float *no_cell = d_cells + GROUP * width;  /* [width] */
@@ -70,7 +76,7 @@ TARGET static void NAMED(backward)(const Training *lstm, int reverse, float *scr
                                  d_cells + row * width, d_gates + row * 4 * width);
                 memcpy(lstm->gates + 4 * at, d_gates + row * 4 * width, sizeof(float) * 4 * width);
             }
-            if (step) NAMED(multiply)(active, d_gates, 4 * width, panels, width, d_recurrent);
+            if (step) NAMED(recur)(lstm, active, d_gates, 4 * width, panels, width, d_recurrent);
         }
     }
 }

@@ -25,6 +25,8 @@ from spacy_crfae.settings import (
 def build_bilstm_crf(
     *,
     width: int = 200,
+    depth: int = 1,
+    word_encoder_width: int = 0,
     forget_bias: float = 1.0,
     word_width: int = 64,
     word_dropout: float = 0.05,
@@ -43,16 +45,19 @@ def build_bilstm_crf(
     """BiLSTM-CNN-CRF (Ma and Hovy 2016)."""
     _require_positive(
         width=width,
+        depth=depth,
         word_width=word_width,
         char_width=char_width,
         char_filters=char_filters,
         max_characters=max_characters,
     )
-    _require_not_negative(pooling_width=pooling_width)
+    _require_not_negative(pooling_width=pooling_width, word_encoder_width=word_encoder_width)
     if not 0 <= word_dropout <= 1:
         raise InputError(f"`word_dropout` must be from 0 to 1; got {word_dropout}.")
     settings = NetworkSettings(
         width=width,
+        depth=depth,
+        word_encoder_width=word_encoder_width,
         forget_bias=forget_bias,
         word_width=word_width,
         word_dropout=word_dropout,

@@ -10,8 +10,8 @@ import numpy as np
 
 from spacy_crfae import tags
 from spacy_crfae.inference.packed import within
-from spacy_crfae.model.weights import Weights
-from spacy_crfae.settings import feature_key
+from spacy_crfae.model.weights import WORD_ENCODER, Weights
+from spacy_crfae.settings import encoded_word_width, feature_key
 
 Axis = dict[str, int]  # the size of each part, in order
 # A depth that the base lacks starts as its deepest, with this much less for any entity.
@@ -25,20 +25,24 @@ class Correspondence:
 
     # [new width, base's width]: this turns a new word vector into the base's.
     vector_map: np.ndarray | None
-    # These give the base's row for each new row of the word embedding, and of a feature's.
+    # These give the base's row for each new row of the word embedding, and of a feature's values.
     word_rows: np.ndarray | None
     feature_rows: dict[str, np.ndarray]
     has_same_context: bool
-    # [new labels, base's labels], with rows that sum to 1
-    label_mixes: np.ndarray
+    # [new labels, base's labels], with rows that sum to 1, or None if the base has no labels
+    label_mixes: np.ndarray | None
 
 
 def grafted(new: Weights, base: Weights, links: Correspondence) -> Weights:
     """`new` has random weights, which stay wherever the base has none to give."""
     arrays = {name: array.copy() for name, array in new.arrays.items()}
     shared = _graft_embeddings(arrays, new, base, links)
-    inputs = _inputs(new), _only(shared, _inputs(base))
-    _graft_lstm(arrays, new, base, inputs, links.vector_map)
+    inputs = _inputs(new), _only(shared | {"encoded"}, _inputs(base))
+    _graft_lstm(arrays, new, base, "encoder.bilstm", inputs, links.vector_map)
+    _graft_upper_layers(arrays, new, base)
+    if new.settings.word_encoder_width:
+        _graft_word_encoder(arrays, new, base, inputs, links.vector_map)
+    _graft_targets(arrays, new, base, links.feature_rows)
     encodings = _encoding(new), _encoding(base)
     if new.settings.pooling_width and base.settings.pooling_width:
         _graft_pooling(arrays, new, base)
@@ -48,6 +52,9 @@ def grafted(new: Weights, base: Weights, links: Correspondence) -> Weights:
     else:
         encodings = encodings[0], _only({"forward", "backward", "pooling"}, encodings[1])
     for chain in range(len(new.sizes.chain_labels)):
+        if links.label_mixes is None:  # random scores would only undo what the encoder has learnt
+            arrays[f"chains.{chain}.weight"][:] = 0
+            continue
         source = min(chain, len(base.sizes.chain_labels) - 1)
         _graft_chain(arrays, base, (chain, source), encodings, links.label_mixes)
     return replace(new, arrays=arrays)
@@ -86,29 +93,85 @@ def _graft_lstm(
     arrays: dict[str, np.ndarray],
     new: Weights,
     base: Weights,
+    layer: str,
     inputs: tuple[Axis, Axis],
-    vector_map: np.ndarray | None,
+    vector_map: np.ndarray | None = None,
 ) -> None:
     widths = new.settings.width, base.settings.width
     gates = dict.fromkeys("ifgo", widths[0]), dict.fromkeys("ifgo", widths[1])
     # A new embedding starts at zero. Were its columns zero too, neither could ever learn.
     silent = {feature_key(name) for name, shape in new.sizes.inputs.items() if shape.width}
     silent |= set() if new.sizes.vector_width else {"word"}
-    if vector_map is not None:
-        inputs = inputs[0], inputs[1] | {"word": len(vector_map)}
     for direction in ("l0", "l0_reverse"):
         ih, hh, *biases = (
-            f"encoder.bilstm.lstm.{kind}_{direction}"
+            f"{layer}.lstm.{kind}_{direction}"
             for kind in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
         )
-        source = base.arrays[ih]
-        if vector_map is not None:
-            of_vectors, rest = np.split(source, [vector_map.shape[1]], axis=1)
-            source = np.hstack([of_vectors @ vector_map.T, rest])
-        _copy_matrix(arrays[ih], source, gates, inputs, silent=silent)
+        source, columns = _for_new_vectors(base.arrays[ih], inputs, vector_map)
+        _copy_matrix(arrays[ih], source, gates, columns, silent=silent)
         _copy_matrix(arrays[hh], base.arrays[hh], gates, ({"h": widths[0]}, {"h": widths[1]}))
         for name in biases:
             _copy_vector(arrays[name], base.arrays[name], gates)
+
+
+def _graft_upper_layers(arrays: dict[str, np.ndarray], new: Weights, base: Weights) -> None:
+    for i in range(new.settings.depth - 1):
+        layer = f"encoder.upper_layers.{i}"
+        if i < base.settings.depth - 1:
+            _graft_lstm(arrays, new, base, layer, (_states(new), _states(base)))
+            continue
+        for array in within(arrays, f"{layer}.lstm").values():
+            np.split(array, 4)[2][:] = 0  # with no candidate, the cells stay empty
+
+
+def _graft_word_encoder(
+    arrays: dict[str, np.ndarray],
+    new: Weights,
+    base: Weights,
+    inputs: tuple[Axis, Axis],
+    vector_map: np.ndarray | None,
+) -> None:
+    ours, theirs = within(arrays, WORD_ENCODER), within(base.arrays, WORD_ENCODER)
+    if not theirs:
+        ours["to_states.weight"][:] = ours["to_states.bias"][:] = 0
+        return
+    embedded, old_embedded = (dict(list(axis.items())[:2]) for axis in inputs)
+    units = {"units": new.settings.word_encoder_width}, {"units": base.settings.word_encoder_width}
+    encoded = {"encoded": inputs[0]["encoded"]}, {"encoded": inputs[1]["encoded"]}
+    source, columns = _for_new_vectors(theirs["hidden.weight"], (embedded, old_embedded), vector_map)
+    silent = set() if new.sizes.vector_width else {"word"}
+    _copy_matrix(ours["hidden.weight"], source, units, columns, silent=silent)
+    _copy_vector(ours["hidden.bias"], theirs["hidden.bias"], units)
+    for name, rows in {"to_input": encoded, "to_states": (_states(new), _states(base))}.items():
+        _copy_matrix(ours[f"{name}.weight"], theirs[f"{name}.weight"], rows, units)
+        _copy_vector(ours[f"{name}.bias"], theirs[f"{name}.bias"], rows)
+
+
+def _graft_targets(
+    arrays: dict[str, np.ndarray], new: Weights, base: Weights, rows_of: dict[str, np.ndarray]
+) -> None:
+    for name in new.sizes.targets.keys() & base.sizes.targets.keys() & rows_of.keys():
+        if (name in new.settings.from_context) != (name in base.settings.from_context):
+            continue
+        head, rows = f"reconstruction.heads.{feature_key(name)}", rows_of[name]
+        columns = _states(new), _states(base)
+        if new.sizes.targets[name].is_dense:
+            columns[0]["pooling"] = new.settings.pooling_width
+            columns[1]["pooling"] = base.settings.pooling_width
+        values, source = {"values": len(rows)}, base.arrays[f"{head}.weight"][rows]
+        _copy_matrix(arrays[f"{head}.weight"], source, (values, values), columns)
+        arrays[f"{head}.bias"] = base.arrays[f"{head}.bias"][rows]
+
+
+def _for_new_vectors(
+    source: np.ndarray, columns: tuple[Axis, Axis], vector_map: np.ndarray | None
+) -> tuple[np.ndarray, tuple[Axis, Axis]]:
+    """A matrix whose first columns read the base's word vectors, made to read the new ones."""
+    if vector_map is None:
+        return source, columns
+    of_vectors, rest = np.split(source, [vector_map.shape[1]], axis=1)
+    widened = columns[0], columns[1] | {"word": len(vector_map)}
+    return np.hstack([of_vectors @ vector_map.T, rest]), widened
 
 
 def _graft_pooling(arrays: dict[str, np.ndarray], new: Weights, base: Weights) -> None:
@@ -146,16 +209,20 @@ def _inputs(weights: Weights) -> Axis:
     return {
         "word": sizes.vector_width or settings.word_width,
         "spelling": settings.char_filters,
+        "encoded": encoded_word_width(settings),
         **{feature_key(name): one.width or one.n_values for name, one in sizes.inputs.items()},
         "context": sizes.context_width,
     }
 
 
+def _states(weights: Weights) -> Axis:
+    return dict.fromkeys(["forward", "backward"], weights.settings.width)
+
+
 def _encoding(weights: Weights) -> Axis:
     settings = weights.settings
     return {
-        "forward": settings.width,
-        "backward": settings.width,
+        **_states(weights),
         "pooling": settings.pooling_width,
         "similarity": settings.similarity.filters if settings.similarity else 0,
     }

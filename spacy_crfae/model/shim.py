@@ -19,6 +19,7 @@ class NetworkShim(Shim):
         self.settings = settings
         self.device = "cpu"  # as torch names it
         self.rate_scale = 1.0
+        self.head_rate_scale = 1.0
         self.label_rate_scales: dict[int, float] = {}  # for those labels' own parameters
         self._weights: Weights | None = None
         # `training/trainer.py` and `pipeline/score.py` fill these in when they are first needed.
@@ -63,7 +64,7 @@ class NetworkShim(Shim):
         optimizer.nr_update[self.id, "steps"] += 1  # Thinc's schedules keep no count
         if self.trainer is not None:
             self.drop_caches()
-            self.trainer.step(optimizer, self.rate_scale, self.label_rate_scales)
+            self.trainer.step(optimizer, self.rate_scale, self.head_rate_scale, self.label_rate_scales)
 
     @contextmanager
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:

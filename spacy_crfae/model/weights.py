@@ -1,6 +1,6 @@
 """The model itself: named arrays, and the sizes that say how they fit together.
 
-encoder.*          the embeddings, the BiLSTM, the pooling and SAC
+encoder.*          the embeddings, the word encoder, the BiLSTM's layers, the pooling and SAC
 chains.N.*         the head: each chain's tag scores and transitions
 reconstruction.*   the auto-encoder's layers, which only training reads
 """
@@ -20,12 +20,16 @@ from spacy_crfae.settings import (
     NetworkSettings,
     SimilaritySettings,
     Sizes,
+    embedded_width,
+    encoded_word_width,
     encoder_width,
     feature_key,
     input_widths,
+    target_input_width,
 )
 
 Shapes = dict[str, tuple[int, ...]]
+WORD_ENCODER = "encoder.embed.word_encoder"
 
 # A new label's tags start as copies of O that score this much less.
 _NEW_TAG_HANDICAP = 8.0
@@ -39,7 +43,13 @@ class Weights:
 
     def to_dict(self) -> dict[str, Any]:
         """The settings are left out, because the pipeline's config holds them."""
-        return {"sizes": asdict(self.sizes), "arrays": self.arrays}
+        arrays = {name: _smallest(array) for name, array in self.arrays.items()}
+        return {"sizes": asdict(self.sizes), "arrays": arrays}
+
+    def in_half_precision(self) -> "Weights":
+        """The nearest weights that are saved in half the space."""
+        arrays = {name: a.astype(np.float16).astype(np.float32) for name, a in self.arrays.items()}
+        return replace(self, arrays=arrays)
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any], settings: NetworkSettings) -> "Weights":
@@ -51,7 +61,8 @@ class Weights:
         for name in sorted(expected.keys() | found.keys()):
             if found.get(name) != expected.get(name):
                 raise ValueError(f"{name} should be {expected.get(name)}, not {found.get(name)}")
-        return cls(settings=settings, sizes=sizes, arrays=saved["arrays"])
+        arrays = {name: one.astype(np.float32, copy=False) for name, one in saved["arrays"].items()}
+        return cls(settings=settings, sizes=sizes, arrays=arrays)
 
     @cached_property
     def transitions(self) -> list[Transitions]:
@@ -88,6 +99,12 @@ def array_shapes(settings: NetworkSettings, sizes: Sizes) -> Shapes:
     """Every array that such a network has."""
     input_width, states = sum(input_widths(settings, sizes)), 2 * settings.width
     shapes = _lstm("encoder.bilstm", input_width, settings.width)
+    for i in range(settings.depth - 1):
+        shapes |= _lstm(f"encoder.upper_layers.{i}", states, settings.width)
+    if hidden := settings.word_encoder_width:
+        shapes |= _linear(f"{WORD_ENCODER}.hidden", embedded_width(settings, sizes), hidden)
+        shapes |= _linear(f"{WORD_ENCODER}.to_input", hidden, encoded_word_width(settings))
+        shapes |= _linear(f"{WORD_ENCODER}.to_states", hidden, states)
     shapes["encoder.embed.characters.embed.weight"] = sizes.n_characters, settings.char_width
     window = 3 * settings.char_width
     shapes |= _linear("encoder.embed.characters.convolve", window, settings.char_filters)
@@ -104,11 +121,18 @@ def array_shapes(settings: NetworkSettings, sizes: Sizes) -> Shapes:
         sac = _similarity(input_width, settings.similarity)
         shapes |= {f"encoder.similarity.{name}": shape for name, shape in sac.items()}
     for name, one in sizes.targets.items():
-        shapes |= _linear(f"reconstruction.heads.{feature_key(name)}", states, one.n_values)
+        read = target_input_width(settings, one)
+        shapes |= _linear(f"reconstruction.heads.{feature_key(name)}", read, one.n_values)
     for i, n_tags in enumerate(map(tags.count_tags, sizes.chain_labels)):
         shapes |= _linear(f"chains.{i}", encoder_width(settings), n_tags)
         shapes[f"chains.{i}.moves"] = n_tags + 1, n_tags + 1
     return shapes
+
+
+def _smallest(array: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        halves = array.astype(np.float16)
+    return halves if np.array_equal(halves, array) else array
 
 
 def _similarity(input_width: int, settings: SimilaritySettings) -> Shapes:

@@ -1,6 +1,6 @@
 """A bidirectional LSTM over flat, unpadded sequences."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -9,8 +9,22 @@ from torch.nn.utils.rnn import PackedSequence
 
 from spacy_crfae import kernels
 from spacy_crfae.batch import time_major
-from spacy_crfae.nn.linear import product
+from spacy_crfae.nn.linear import is_rounded, linear, product
 from spacy_crfae.nn.precision import single_precision
+
+
+class ByWord(NamedTuple):
+    """An input whose first columns depend on the word alone, and are multiplied once for each."""
+
+    words: Tensor  # [words, their width]
+    numbers: Tensor  # [tokens], places in `words`
+    rest: Tensor  # [tokens, the remaining width]
+
+
+def by_token(inputs: Tensor | ByWord) -> Tensor:
+    if not isinstance(inputs, ByWord):
+        return inputs
+    return torch.cat([inputs.words.index_select(0, inputs.numbers), inputs.rest], dim=1)
 
 
 class BiLSTM(nn.Module):
@@ -31,7 +45,7 @@ class BiLSTM(nn.Module):
 
     def forward(
         self,
-        inputs: Tensor,
+        inputs: Tensor | ByWord,
         lengths: np.ndarray,
         by_step: Tensor | None = None,
         *,
@@ -41,12 +55,21 @@ class BiLSTM(nn.Module):
 
         On the CPU only the `trained` columns get a gradient, which spares a quarter of the work.
         """
+        like = inputs.words if isinstance(inputs, ByWord) else inputs
         # Autocast would give cuDNN float16, whose gradients underflow unless the loss is scaled.
-        with single_precision(inputs):
-            if not (inputs.is_cpu and kernels.compiled()):
-                return self.reference(inputs.float(), lengths, by_step)
-            parameters, trained = self.joined_parameters(), trained or range(inputs.shape[1])
-            return _CompiledBiLSTM.apply(inputs.float(), *parameters, lengths, trained)
+        with single_precision(like):
+            if not (like.is_cpu and kernels.compiled()):
+                return self.reference(by_token(inputs).float(), lengths, by_step)
+            input_weights, state_weights, bias = self.joined_parameters()
+            if isinstance(inputs, ByWord):
+                of_words, of_rest = input_weights.tensor_split([like.shape[1]], dim=1)
+                gates = linear(like.float(), of_words, bias).index_select(0, inputs.numbers)
+                if of_rest.shape[1]:
+                    gates = gates.add_(linear(inputs.rest.float(), of_rest))
+            else:
+                trained = trained or range(like.shape[1])
+                gates = _InputShare.apply(like.float(), input_weights, bias, trained)
+            return _Recurrence.apply(gates, state_weights, lengths)
 
     def joined_parameters(self) -> tuple[Tensor, Tensor, Tensor]:
         """Input weights [2 * 4 * width, input width], state weights [2, 4 * width, width], bias"""
@@ -69,36 +92,48 @@ class BiLSTM(nn.Module):
         return torch.empty_like(states).index_copy(0, index, states)
 
 
-class _CompiledBiLSTM(torch.autograd.Function):
-    """Everything but the recurrence is one matrix product over all tokens."""
+class _InputShare(torch.autograd.Function):
+    """[tokens, input width] -> the input's share of the gates, [tokens, 2 * 4 * width]"""
 
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, weights: Tensor, bias: Tensor, trained: range) -> Tensor:
+        ctx.save_for_backward(inputs, weights)
+        ctx.trained = trained
+        return product(inputs, weights.T, bias)
+
+    @staticmethod
+    def backward(ctx: Any, d_gates: Tensor) -> tuple[Tensor | None, ...]:
+        (inputs, weights), first, end = ctx.saved_tensors, ctx.trained.start, ctx.trained.stop
+        d_trained = product(d_gates, weights[:, first:end])
+        d_inputs = nn.functional.pad(d_trained, (first, inputs.shape[1] - end))
+        return d_inputs, product(d_gates.T, inputs), d_gates.sum(0), None
+
+
+class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(
         ctx: Any,
-        inputs: Tensor,  # [tokens, input width]
-        input_weights: Tensor,  # [2 * 4 * width, input width]
+        shares: Tensor,  # [tokens, 2 * 4 * width], which nothing else may read, as it is overwritten
         state_weights: Tensor,  # [2, 4 * width, width]
-        bias: Tensor,  # [2 * 4 * width]
         lengths: np.ndarray,
-        trained: range,
     ) -> Tensor:
-        gates = product(inputs, input_weights.T, bias).view(len(inputs), 2, -1)
-        cells, states = (inputs.new_empty(len(inputs), 2, state_weights.shape[2]) for _ in "cs")
+        gates = shares.detach().view(len(shares), 2, -1)
+        cells, states = (gates.new_empty(len(gates), 2, state_weights.shape[2]) for _ in "cs")
         _recur(gates, cells, states, state_weights.mT, lengths, backward=False)
-        ctx.save_for_backward(inputs, input_weights, state_weights, gates, cells, states)
-        ctx.lengths, ctx.trained = lengths, trained
+        ctx.save_for_backward(state_weights, gates, cells, states)
+        ctx.lengths = lengths
         return states.flatten(1)
 
     @staticmethod
     def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor | None, ...]:
-        inputs, input_weights, state_weights, d_gates, cells, states = ctx.saved_tensors
+        state_weights, d_gates, cells, states = ctx.saved_tensors
         d_states = d_states.contiguous().view_as(states)
         _recur(d_gates, cells, d_states, state_weights, ctx.lengths, backward=True)
         # The kernel overwrote the saved gates, so torch must refuse a second backward pass.
         torch.autograd.graph.increment_version(d_gates)
 
         # A gate reads the state of its neighbour, unless that is in another sequence.
-        linked = torch.ones(len(inputs) - 1, 1)
+        linked = torch.ones(len(states) - 1, 1)
         linked[np.cumsum(ctx.lengths)[:-1] - 1] = 0.0
         d_state_weights = torch.stack(
             [
@@ -106,11 +141,7 @@ class _CompiledBiLSTM(torch.autograd.Function):
                 product(d_gates[:-1, 1].T, states[1:, 1] * linked),
             ]
         )
-        d_gates = d_gates.flatten(1)
-        first, end = ctx.trained.start, ctx.trained.stop
-        d_trained = product(d_gates, input_weights[:, first:end])
-        d_inputs = nn.functional.pad(d_trained, (first, inputs.shape[1] - end))
-        return d_inputs, product(d_gates.T, inputs), d_state_weights, d_gates.sum(0), None, None
+        return d_gates.flatten(1), d_state_weights, None
 
 
 def _recur(
@@ -123,9 +154,11 @@ def _recur(
     backward: bool,
 ) -> None:
     compiled = kernels.compiled()
+    if rounded := is_rounded() and states.shape[2] % 2 == 0:
+        weights = weights.mT.to(torch.bfloat16).contiguous().view(torch.float32).mT  # in pairs
     panels = _in_panels(weights, compiled.PANEL_WIDTH)
     arrays = (tensor.detach().numpy() for tensor in (gates, cells, states, panels))
-    compiled.recur(*arrays, lengths, backward=backward)
+    compiled.recur(*arrays, lengths, backward=backward, rounded=rounded)
 
 
 def _in_panels(weights: Tensor, width: int) -> Tensor:

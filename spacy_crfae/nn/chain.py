@@ -38,15 +38,15 @@ class TagScorer(nn.Module):
         return moves.masked_fill(~self.legal, -torch.inf)
 
     @contextmanager
-    def scaling_changes(self, label_scales: dict[int, float]) -> Iterator[None]:
-        """Multiply what the block changes in the scores and transitions of these labels' tags."""
-        if not label_scales:
+    def scaling_changes(self, scale: float, label_scales: dict[int, float]) -> Iterator[None]:
+        """Multiply what the block changes in the scores and transitions: all, and some labels'."""
+        if scale == 1 and not label_scales:
             yield
             return
-        scales = self.bias.new_ones(len(self.moves))  # [tags + 1]
-        for label, scale in label_scales.items():
+        scales = self.bias.new_full([len(self.moves)], scale)  # [tags + 1]
+        for label, own in label_scales.items():
             first = int(tags.tag_id(label, 0))
-            scales[first : first + tags.TAGS_PER_LABEL] = scale
+            scales[first : first + tags.TAGS_PER_LABEL] = own
         parameters = self.weight, self.bias, self.moves
         before = [parameter.detach().clone() for parameter in parameters]
         yield

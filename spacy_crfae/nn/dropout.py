@@ -20,7 +20,7 @@ class Dropout:
 
     def __call__(self, values: Tensor) -> Tensor:
         """[tokens, width] -> the same"""
-        if not (self.rate and self.locked):
+        if not (self.locked and _is_felt(self.rate)):
             return drop_elements(values, self.rate)
         ones = values.new_ones(len(self.sequences.lengths), values.shape[1])
         masks = torch.dropout(ones, self.rate, train=True)
@@ -29,10 +29,16 @@ class Dropout:
 
 def drop_elements(values: Tensor, rate: float) -> Tensor:
     """A mask for each element. Drawing 16 bits for each is far quicker than torch's CPU dropout."""
+    if not _is_felt(rate):
+        return values
     n_dropped = round(rate * _LEVELS)
-    if not (values.is_cpu and 0 < n_dropped < _LEVELS):
-        return torch.dropout(values, rate, train=rate > 0)
+    if not (values.is_cpu and n_dropped < _LEVELS):
+        return torch.dropout(values, rate, train=True)
     bits = torch.empty(-(-values.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
     draws = bits.view(torch.int16)[: values.numel()].view(values.shape)
     is_kept = draws >= n_dropped - _LEVELS // 2
     return values * is_kept.to(values.dtype).mul_(_LEVELS / (_LEVELS - n_dropped))
+
+
+def _is_felt(rate: float) -> bool:
+    return round(rate * _LEVELS) > 0

@@ -4,6 +4,9 @@ torch's BLAS leaves AVX-512 unused there, and its oneDNN back end compiles code 
 length. Everywhere else, these are torch's own products.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import torch
@@ -15,6 +18,22 @@ from spacy_crfae import kernels
 _MAX_THREADS = 2
 # With fewer rows, packing the other matrix costs more than the product.
 _MIN_ROWS = 32
+_IS_ROUNDED = ContextVar("is_rounded", default=False)
+
+
+@contextmanager
+def bfloat16_products(*, enabled: bool) -> Iterator[None]:
+    """Round the kernel's factors, which doubles its speed on any CPU that has the type."""
+    compiled = kernels.compiled()
+    earlier = _IS_ROUNDED.set(enabled and compiled is not None and compiled.HAS_BFLOAT16)
+    try:
+        yield
+    finally:
+        _IS_ROUNDED.reset(earlier)
+
+
+def is_rounded() -> bool:
+    return _IS_ROUNDED.get()
 
 
 def product(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -23,16 +42,22 @@ def product(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
         return left @ right if bias is None else torch.addmm(bias, left, right)
     shape = len(left), right.shape[1]
     out = left.new_zeros(shape) if bias is None else left.new_empty(shape).copy_(bias.detach())
-    kernels.compiled().accumulate(left.detach().numpy(), right.detach().numpy(), out.numpy())
+    arrays = left.detach().numpy(), right.detach().numpy(), out.numpy()
+    kernels.compiled().accumulate(*arrays, is_rounded())
     return out
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """[..., depth] @ [columns, depth].T + [columns]"""
+    rows = inputs.reshape(-1, weight.shape[1])
+    if not _is_kernel_faster(rows):
+        return nn.functional.linear(inputs, weight, bias)
+    return _Affine.apply(rows, weight, bias).view(*inputs.shape[:-1], -1)
 
 
 class Linear(nn.Linear):
     def forward(self, inputs: Tensor) -> Tensor:
-        rows = inputs.reshape(-1, self.in_features)
-        if not _is_kernel_faster(rows):
-            return super().forward(inputs)
-        return _Affine.apply(rows, self.weight, self.bias).view(*inputs.shape[:-1], -1)
+        return linear(inputs, self.weight, self.bias)
 
 
 class _Affine(torch.autograd.Function):
@@ -53,7 +78,7 @@ def _is_kernel_faster(left: Tensor) -> bool:
     return (
         compiled is not None
         and compiled.HAS_AVX512
-        and compiled.IS_AMD
+        and (compiled.IS_AMD or is_rounded())
         and left.is_cpu
         and left.dtype == torch.float32
         and not torch.is_autocast_enabled("cpu")

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from spacy_crfae.batch import Batch, TagScores, WordInputs, Words
-from spacy_crfae.nn.bilstm import BiLSTM
+from spacy_crfae.nn.bilstm import BiLSTM, by_token
 from spacy_crfae.nn.chain import TagScorer
 from spacy_crfae.nn.device_batch import DeviceBatch
 from spacy_crfae.nn.dropout import Dropout
@@ -27,8 +27,17 @@ class NetworkOutput:
     reconstruction_loss: Tensor | None  # a scalar, in training
 
 
+class Encoding(NamedTuple):
+    values: Tensor  # [tokens, encoder width]: the states, then any pooling and SAC's output
+    first_states: Tensor  # [tokens, 2 * width], of the only layer whose directions are apart
+    entity_logits: Tensor | None  # [tokens, 2], from SAC
+
+
 class Encoder(nn.Module):
-    """The BiLSTM-CNN of Ma and Hovy 2016, with pooling and SAC where they are configured."""
+    """The BiLSTM-CNN of Ma and Hovy 2016, with pooling and SAC where they are configured.
+
+    Each further layer adds its states to those that it reads.
+    """
 
     def __init__(self, *, settings: NetworkSettings, sizes: Sizes) -> None:
         super().__init__()
@@ -37,28 +46,36 @@ class Encoder(nn.Module):
         self.bilstm = BiLSTM(
             input_width=self.embed.width, width=settings.width, forget_bias=settings.forget_bias
         )
+        self.upper_layers = nn.ModuleList(
+            BiLSTM(
+                input_width=2 * settings.width,
+                width=settings.width,
+                forget_bias=settings.forget_bias,
+            )
+            for _ in range(settings.depth - 1)
+        )
         self.pooling = self.similarity = None
         if width := settings.pooling_width:
             self.pooling = DocumentPooling(state_width=2 * settings.width, width=width)
         if sac := settings.similarity:
             self.similarity = SimilarityClassifier(input_width=self.embed.width, settings=sac)
 
-    def forward(
-        self, batch: DeviceBatch, context: Tensor | None, *, dropout: float
-    ) -> tuple[list[Tensor], Tensor | None]:
-        """-> the parts of the encoding, of which the BiLSTM's states are first; SAC's logits"""
+    def forward(self, batch: DeviceBatch, context: Tensor | None, *, dropout: float) -> Encoding:
         sequences = batch.sequences
         drop = Dropout(rate=dropout, locked=self.locked_dropout, sequences=sequences)
-        inputs = drop(self.embed(batch, context, dropout=dropout))
+        inputs, of_words = self.embed(batch, context, drop)
         trained = self.embed.trained_columns(context)
-        states = drop(self.bilstm(inputs, sequences.lengths, sequences.by_step, trained=trained))
+        first = drop(self.bilstm(inputs, sequences.lengths, sequences.by_step, trained=trained))
+        states = first if of_words is None else first + of_words
+        for layer in self.upper_layers:
+            states = states + drop(layer(states, sequences.lengths, sequences.by_step))
         parts, entity_logits = [states], None
         if self.pooling is not None:
             parts.append(self.pooling(states, batch.pool_groups))
         if self.similarity is not None:
-            judged, entity_logits = self.similarity(inputs, sequences, drop)
+            judged, entity_logits = self.similarity(by_token(inputs), sequences, drop)
             parts.append(drop(judged))
-        return parts, entity_logits
+        return Encoding(torch.cat(parts, dim=1), first, entity_logits)
 
 
 class Network(nn.Module):
@@ -68,12 +85,7 @@ class Network(nn.Module):
         super().__init__()
         self.settings = settings
         self.encoder = Encoder(settings=settings, sizes=sizes)
-        self.reconstruction = Reconstruction(
-            width=2 * settings.width,
-            targets=sizes.targets,
-            loss=settings.reconstruction_loss,
-            from_context=settings.from_context,
-        )
+        self.reconstruction = Reconstruction(settings=settings, targets=sizes.targets)
         width, has_edges = encoder_width(settings), settings.edge_transitions
         self.chains = nn.ModuleList(
             TagScorer(width=width, n_labels=n_labels, edge_transitions=has_edges)
@@ -117,14 +129,14 @@ class Network(nn.Module):
         placed = DeviceBatch.from_batch(batch, words, self.device)
         if context is not None:
             context = context.index_select(0, placed.sources)
-        parts, entity_logits = self.encoder(placed, context, dropout=dropout)
-        encoded = torch.cat(parts, dim=1)  # [tokens, encoder width]
+        encoded, first_states, entity_logits = self.encoder(placed, context, dropout=dropout)
+        loss = None
+        if reconstruct:
+            loss = self.reconstruction(encoded, first_states, placed.features, placed.sequences)
         return NetworkOutput(
             chains=[chain(encoded)[placed.scored] for chain in self.chains],
             entity_logits=None if entity_logits is None else entity_logits[placed.scored].float(),
-            reconstruction_loss=self.reconstruction(parts[0], placed.features, placed.sequences)
-            if reconstruct
-            else None,
+            reconstruction_loss=loss,
         )
 
     @torch.inference_mode()

@@ -1,6 +1,7 @@
 """A trained pipeline that a new crfae_ner starts from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from thinc.api import Model
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer import Gazetteer
+from spacy_crfae.features.reduction import Reduction
 from spacy_crfae.features.tables import ValueTable
+from spacy_crfae.messages import say
 from spacy_crfae.model.grafting import Correspondence, grafted
 from spacy_crfae.model.layer import encoders, get_extractor, get_lexicon, get_shim, has_listener
 from spacy_crfae.pipeline.trained_on import TrainedOn
@@ -21,6 +24,8 @@ from spacy_crfae.vectors.table import VectorTable
 
 _WORDS_TO_COMPARE = 20_000
 _FEWEST_SHARED_WORDS = 2  # for each dimension of the vectors
+_DEEP = "depth", "word_encoder_width"
+_READ_BY_A_WORD_ENCODER = "char_width", "char_filters", "char_relu"
 
 
 class Base:
@@ -52,7 +57,7 @@ class Base:
                 if (rows := _rows_in(tables.get(name), table)) is not None
             },
             has_same_context=self._copy_tok2vec(model),
-            label_mixes=self._label_mixes(labels, entities),
+            label_mixes=self._label_mixes(labels, entities) if self._labels else None,
         )
         shim = get_shim(model)
         shim.set_weights(grafted(shim.weights, get_shim(self.model).weights, links))
@@ -63,6 +68,20 @@ class Base:
             is_alike = ours.attrs["layers"] in (None, theirs.attrs["layers"])
             if is_alike and ours.attrs["name"] == theirs.attrs["name"]:
                 _copy_layer(ours, theirs)
+
+    def lend_shape(self, model: Model, component_config: dict[str, Any]) -> None:
+        """Make the model and its config as deep as the base, whose layers are of no use in part."""
+        shim, theirs = get_shim(model), get_shim(self.model).settings
+        shape = {name: max(getattr(one, name) for one in (shim.settings, theirs)) for name in _DEEP}
+        if theirs.word_encoder_width:
+            shape |= {name: getattr(theirs, name) for name in _READ_BY_A_WORD_ENCODER}
+        if changes := {k: value for k, value in shape.items() if getattr(shim.settings, k) != value}:
+            shim.settings = replace(shim.settings, **changes)
+            block = component_config.get("model", {})
+            while "base" in block:
+                block = block["base"]
+            block.update(changes)
+            say(f"The model takes these from its base: {changes}.")
 
     def _copy_tok2vec(self, model: Model) -> bool:
         if not model.layers or has_listener(model) or _outline(model) != _outline(self.model):
@@ -134,6 +153,8 @@ def _rows_in(old: object, new: object) -> np.ndarray | None:
     if isinstance(old, ValueTable) and isinstance(new, ValueTable):
         return np.concatenate([np.arange(new.spare) % old.spare, old.rows(new.known)])
     if isinstance(old, Gazetteer) and isinstance(new, Gazetteer) and old.labels == new.labels:
+        return np.arange(len(new))
+    if isinstance(new, Reduction) and new is old:
         return np.arange(len(new))
     return None
 

@@ -62,6 +62,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         join_sentences: float = 0.25,
         mixed_precision: bool = False,
         vary_case: float = 0.15,
+        head_rate_scale: float = 1.0,
         soft_spans_key: str | None = None,
         nested: bool = False,
         spans_key: str = NESTED_KEY,
@@ -83,7 +84,9 @@ class CRFAEEntityRecognizer(TrainablePipe):
             raise InputError(f'`precision` must be "float32" or "int8"; got {precision!r}.')
         if threads < 1:
             raise InputError(f"`threads` must be 1 or more; got {threads}.")
-        get_shim(model)  # refuses another component's architecture
+        if not head_rate_scale > 0:
+            raise InputError(f"`head_rate_scale` must be above 0; got {head_rate_scale}.")
+        get_shim(model).head_rate_scale = head_rate_scale  # or refuses another's architecture
         self.vocab = vocab
         self.model = model
         self.name = name
@@ -227,11 +230,13 @@ class CRFAEEntityRecognizer(TrainablePipe):
             is_streamed=nlp is not None
             and nlp.config.interpolate()["training"]["max_epochs"] == -1,
             base=trained.model if trained else None,
+            states=self._learner.states,
         )
         sample = [doc for doc in docs if len(doc)][:10]
         n_chains = fitting.count_chains(entities) if self.nested else 1
         if trained:
             trained.lend_encoder(self.model)
+            trained.lend_shape(self.model, self._config())
         initialize_model(self.model, sample, chain_labels=(len(self.labels),) * n_chains)
         if trained:
             trained.graft(self.model, self.labels, entities)
@@ -379,8 +384,13 @@ class CRFAEEntityRecognizer(TrainablePipe):
         return storage.Saved(self.cfg, self.model, self._learner.trained_on)
 
     def _upgrade_config(self) -> None:
+        upgrade_config(self._config())
+
+    def _config(self) -> dict[str, Any]:
+        """The block that the host will save, which may be changed in place."""
         if (host := self._upstream.host) is not None and self.name in host.component_names:
-            upgrade_config(host.get_pipe_config(self.name))
+            return host.get_pipe_config(self.name)
+        return {}
 
     def _after_loading(self) -> Self:
         for label in self.labels:

@@ -20,6 +20,7 @@ from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.messages import warn
 from spacy_crfae.model.layer import get_extractor, get_lexicon
 from spacy_crfae.nesting import NESTED_KEY, depths
+from spacy_crfae.pipeline.states import StateReader
 from spacy_crfae.pipeline.upstream import Upstream
 from spacy_crfae.vectors.host import HostVectors
 from spacy_crfae.vectors.shrinking import shrink_table
@@ -45,6 +46,7 @@ def fit(
     vectors: VectorTable | None,
     is_streamed: bool,
     base: Model | None,
+    states: StateReader,
 ) -> None:
     table: VectorTable | HostVectors | None = vectors
     if table is None and vocab.vectors.size:
@@ -73,7 +75,11 @@ def fit(
             )
     is_sample = is_streamed or sum(map(len, docs)) < _SMALLEST_CORPUS
     extractor.fit(
-        list(features), passages, is_sample=is_sample, base=get_extractor(base) if base else None
+        list(features),
+        passages,
+        is_sample=is_sample,
+        base=get_extractor(base) if base else None,
+        reduce=lambda feature, inherited: states.fit(feature, docs, inherited),
     )
     lexicon.fit(passages, table, is_sample=is_sample, base=get_lexicon(base) if base else None)
 

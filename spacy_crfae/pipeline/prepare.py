@@ -11,13 +11,15 @@ from spacy_crfae.batch import Batch
 from spacy_crfae.features.casing import vary_case
 from spacy_crfae.features.extract import Extractor
 from spacy_crfae.features.gazetteer import Gazetteer
-from spacy_crfae.features.kinds import predicted_attrs, read_anything
+from spacy_crfae.features.kinds import StatesFeature, predicted_attrs, read_anything
 from spacy_crfae.features.passage import PREDICTED_ATTRS, Passage
+from spacy_crfae.features.reduction import Reduction
 from spacy_crfae.features.segments import lengths_between
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.features.views import read_tokens
 from spacy_crfae.pipeline.constraints import Constraints, from_docs
 from spacy_crfae.pipeline.gold import GoldReader, GoldSettings
+from spacy_crfae.pipeline.states import StateReader
 from spacy_crfae.pipeline.tag_sets import trained_values
 from spacy_crfae.pipeline.upstream import Upstream
 
@@ -57,6 +59,7 @@ def prepare_examples(
     gold: GoldReader,
     extractor: Extractor,
     upstream: Upstream,
+    reader: StateReader,
     *,
     labels: tuple[str, ...],
     settings: GoldSettings,
@@ -68,12 +71,19 @@ def prepare_examples(
         eg if source.refined is source.given else Example(source.refined, eg.reference)
         for source, eg in zip(tokens.sources, examples, strict=True)
     ]
-    if settings.vary_case:
-        tokens = Tokens(vary_case(tokens.docs, settings.vary_case), tokens.sources)
     if not len(tokens.visible):
         return None
+    # These are read before the case is varied, so each text is encoded only once.
+    states = {
+        name: reader.recall(feature, table, tokens.visible_words())
+        for name, feature in extractor.features(training=True).items()
+        if isinstance(feature, StatesFeature) and not feature.precomputed
+        if isinstance(table := extractor.tables[name], Reduction)
+    }
+    if settings.vary_case:
+        tokens = Tokens(vary_case(tokens.docs, settings.vary_case), tokens.sources)
     constraints = gold.constraints(examples, tokens, _numbered(labels), settings)
-    return _assemble(tokens, constraints, extractor, upstream, len(labels), training=True)
+    return _assemble(tokens, constraints, extractor, upstream, len(labels), training=True, states=states)
 
 
 def is_annotated(doc: Doc) -> bool:
@@ -88,12 +98,13 @@ def _assemble(
     n_labels: int,
     *,
     training: bool,
+    states: dict[str, np.ndarray] | None = None,
 ) -> Prepared:
     passages = _passages(tokens, extractor, upstream, training=training)
     starts = constraints[0].starts
     return Prepared(
         tokens=tokens,
-        batch=extractor.batch(tokens, passages, starts, training=training),
+        batch=extractor.batch(tokens, passages, starts, training=training, states=states),
         constraints=constraints,
         masks=[known.allowed_tags(n_labels) for known in constraints],
         lengths=lengths_between(starts),

@@ -9,7 +9,7 @@ from thinc.api import Model, Optimizer, torch2xp, xp2torch
 from torch import Tensor
 
 from spacy_crfae.batch import Batch
-from spacy_crfae.features.kinds import GazetteerFeature
+from spacy_crfae.features.kinds import GazetteerFeature, StatesFeature
 from spacy_crfae.features.lexicon import N_CHARACTERS
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.model.layer import (
@@ -21,6 +21,7 @@ from spacy_crfae.model.layer import (
 )
 from spacy_crfae.model.shim import NetworkShim
 from spacy_crfae.model.weights import Weights
+from spacy_crfae.nn.linear import bfloat16_products
 from spacy_crfae.nn.network import Network
 from spacy_crfae.nn.precision import gpu_precision, lstm_precision
 from spacy_crfae.settings import FeatureShape, Sizes
@@ -45,6 +46,7 @@ def initialize_model(model: Model, sample: list[Doc], *, chain_labels: tuple[int
             weight=feature.weight,
             width=feature.width,
             match_weight=feature.match_weight if isinstance(feature, GazetteerFeature) else 1.0,
+            is_dense=isinstance(feature, StatesFeature),
         )
         for name, feature in extractor.features(training=True).items()
     }
@@ -73,14 +75,14 @@ def backpropagate(
         if rows is not None:
             context = xp2torch(rows).to(device).requires_grad_(not has_frozen_encoder(model))
         dropout = model.attrs["dropout_rate"]
-        with one_thread():
+        with one_thread(), bfloat16_products(enabled=mixed):
             output = network(batch, words, context, dropout=dropout, reconstruct=True)
             terms = loss_terms(network, output, targets, stream_of(targets))
     loss = torch.stack([term.float() for term in terms.values()]).sum()
     if not np.isfinite(value := loss.item()):
         get_shim(model).drop_caches()
         raise trainer.abandon_step(_explain(terms, words.vectors, context))
-    with lstm_precision(device, mixed=mixed), one_thread():
+    with lstm_precision(device, mixed=mixed), one_thread(), bfloat16_products(enabled=mixed):
         loss.backward()
     trainer.pending_segments += len(targets[0].lengths)
     if context is not None and context.grad is not None:
@@ -116,7 +118,9 @@ class Trainer:
         return self._stepper.settings if self._stepper else None
 
     @one_thread()
-    def step(self, optimizer: Optimizer, rate_scale: float, label_scales: dict[int, float]) -> None:
+    def step(
+        self, optimizer: Optimizer, rate_scale: float, head_scale: float, label_scales: dict[int, float]
+    ) -> None:
         if not self.pending_segments:
             return
         stepper = self.stepper(optimizer)
@@ -128,7 +132,7 @@ class Trainer:
         try:
             with ExitStack() as scaled:
                 for scorer in self.network.scorers:
-                    scaled.enter_context(scorer.scaling_changes(label_scales))
+                    scaled.enter_context(scorer.scaling_changes(head_scale, label_scales))
                 stepper.step(gradient_scale=1 / self.pending_segments, rate_scale=rate_scale)
         except FloatingPointError as error:
             raise self.abandon_step(str(error)) from None

@@ -49,7 +49,9 @@ def create_layer(*, learn_rate_scale: float, **settings: Any) -> Model:
 def init(model: Model, X: list[Doc] | None = None, Y: None = None) -> None:
     attrs, shim = model.attrs, _get_shim(model)
     if shim.parts.transformer is None:  # and not saved with the pipeline, or lent by a base
-        attrs["layers"] = shim.load(attrs["name"], attrs["layers"], fine_tune=attrs["fine_tune"])
+        # Unless it is trained, the middle of an encoder knows most about entities.
+        shares = [1] if attrs["fine_tune"] else [1 / 3, 1 / 2, 2 / 3]
+        attrs["layers"] = shim.load(attrs["name"], attrs["layers"], shares=shares)
     attrs["memory"] = Memory()
     model.set_dim("nO", shim.parts.transformer.config.hidden_size, force=True)
     texts = [words[:1000] for words in _visible_words(Tokens(X or []))]
@@ -88,8 +90,7 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], C
 
 def _visible_words(tokens: Tokens) -> list[list[str]]:
     """The words of each Doc that has any."""
-    pairs = zip(tokens.docs, tokens.visible_by_doc(), strict=True)
-    return [[doc[i].text for i in visible.tolist()] for doc, visible in pairs if len(visible)]
+    return list(filter(None, tokens.visible_words()))
 
 
 def _recall_or_encode(model: Model, texts: list[list[str]]) -> Tensor:

@@ -1,6 +1,7 @@
 """The encoder inside a Thinc model. spacy-transformers loads and saves it."""
 
 import os
+from collections.abc import Sequence
 
 import torch
 from spacy_transformers.data_classes import HFObjects
@@ -37,13 +38,14 @@ class EncoderShim(HFShim):
             self._process_id = os.getpid()
         return self._hfmodel
 
-    def load(self, name: str, layers: list[int] | None, *, fine_tune: bool) -> list[int]:
-        """Load the encoder up to the last of `layers`, and return those."""
+    def load(self, name: str, layers: list[int] | None, *, shares: Sequence[float]) -> list[int]:
+        """Load the encoder up to the last of `layers`, and return those.
+
+        By default they are the ones at these `shares` of its depth.
+        """
         try:
             config = AutoConfig.from_pretrained(name)
             depth = config.num_hidden_layers
-            # Unless it is trained, the middle of an encoder knows most about entities.
-            shares = [1] if fine_tune else [1 / 3, 1 / 2, 2 / 3]
             layers = layers or sorted({max(round(share * depth), 1) for share in shares})
             if max(layers) > depth:
                 raise ValueError(f"it has {depth} layers, and `layers` asks for {max(layers)}")

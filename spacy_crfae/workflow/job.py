@@ -123,7 +123,7 @@ class TrainingJob:
 
     def _hash(self, config: Config) -> str:
         """Hash all that shapes the result. Files count by their contents, so they may be moved."""
-        contents = {name: _identify(str(path)) for name, path in config["paths"].items() if path}
+        contents = {name: identify(str(path)) for name, path in config["paths"].items() if path}
         described = json.dumps({**config, "paths": contents}, sort_keys=True)
         return hashlib.sha256(described.encode()).hexdigest()[:12]
 
@@ -176,7 +176,7 @@ def _write_lines(records: Sequence[dict[str, Any]], path: Path) -> None:
     srsly.write_jsonl(path, records)
 
 
-def _identify(source: str) -> str:
+def identify(source: str) -> str:
     """Return a file's or a folder's digest, or an installed package's name and version."""
     path = Path(source)
     return digest_path(path) if path.exists() else f"{source} {get_package_version(source)}"

@@ -1,10 +1,8 @@
-"""The teacher's linear layers in 8-bit integers, through our own kernels.
+"""A frozen encoder's linear layers in 8-bit integers, through our own kernels.
 
-torch's dynamic quantisation has one scale for a whole batch, and changes 4% of the teacher's
+torch's dynamic quantisation has one scale for a whole batch, and changes 4% of en_core_web_trf's
 entities. This has one for each token, and changes under 1%.
 """
-
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -14,9 +12,8 @@ from spacy_crfae.inference.packed import Affine
 _SMALLEST_RANGE = 1e-3
 
 
-def quantise(encoder: Any) -> None:
-    shims = (shim for layer in encoder.model.walk() for shim in layer.shims)
-    for module in (module for shim in shims for module in shim._model.modules()):
+def quantise(encoder: torch.nn.Module) -> None:
+    for module in encoder.modules():
         if isinstance(module, torch.nn.Linear):
             module.forward = QuantisedLinear(module)  # type: ignore[method-assign,assignment]
 
@@ -29,12 +26,13 @@ class QuantisedLinear:
     """
 
     def __init__(self, linear: torch.nn.Linear) -> None:
-        self._weight, self._bias = linear.weight.detach(), linear.bias.detach()
+        self._weight = linear.weight.detach()
+        self._bias = 0.0 if linear.bias is None else linear.bias.detach()
         self._product: Affine | None = None
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """[..., inputs] -> [..., outputs]"""
-        rows = inputs.detach().flatten(end_dim=-2)
+        rows = inputs.detach().flatten(end_dim=-2).float()
         if self._product is None:
             self._mean = rows.mean(dim=0)
             of_rows, of_weights = (
@@ -42,7 +40,7 @@ class QuantisedLinear:
                 for one in (rows - self._mean, self._weight)
             )
             self._scale = (of_rows / of_weights).sqrt()
-            weight, bias = self._weight * self._scale, self._bias + self._weight @ self._mean
+            weight, bias = self._weight * self._scale, self._bias + (self._weight * self._mean).sum(1)
             self._product = Affine(weight.numpy(), bias.numpy(), int8=True)
         outputs = self._product((rows - self._mean).div_(self._scale).numpy())
         return torch.from_numpy(outputs).unflatten(0, inputs.shape[:-1])
