@@ -1,6 +1,6 @@
 """Score en_crfae_core beside spaCy's pipelines, and redraw the tables of its card and the README.
 
-TEST_DIR holds the sets that `pipelines/recipe/test_sets.py` names. Use an idle machine.
+TEST_DIR holds the sets that its recipe.yml names. Use an idle machine.
 """
 
 from pathlib import Path
@@ -12,19 +12,19 @@ import typer
 from benchmarks._pages import ROOT, redrawn, write_pages
 from benchmarks._results import read_study, write_study
 from pipelines.recipe import scoring
-from pipelines.recipe.publishing import PACKAGE
+from pipelines.recipe.language import ReadyPipeline
 from pipelines.recipe.test_sets import read_test_sets
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.evaluation import speed
 
 OURS = "en_crfae_core"
 STUDY = f"ready/{OURS}"
-README, CARD = ROOT / "README.md", PACKAGE / "README.md"
+README, CARD = ROOT / "README.md", ROOT / "pipelines" / OURS / "README.md"
 
 
 def measure(test_dir: Path, rivals: list[str]) -> dict[str, Any]:
     ours = spacy.load(OURS)
-    sets = read_test_sets(test_dir, ours)
+    sets = read_test_sets(ReadyPipeline.of(ours.lang or "en"), test_dir, ours)
     timed = [make_example(ours, doc) for doc in sets["WikiGold"].docs]
     rows = speed.benchmark(timed, [OURS], rivals, rounds=3, code=None)["pipelines"]
     pipelines = {}

@@ -1,4 +1,4 @@
-"""The sets that people annotated, and how OntoNotes' labels are compared with theirs."""
+"""The sets that people annotated, and how the teacher's labels are compared with theirs."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,23 +7,18 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch
 
+from pipelines.recipe.language import ReadyPipeline
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.corpus.reading import ReadOptions, read_docs
 
 Entity = tuple[int, int, int, str]  # the Doc's number, the start, the end and the label
-
-_PLACES = dict.fromkeys(["GPE", "LOC", "FAC"], "LOC")
-_WORLDWIDE = {
-    **{"PERSON": "Person", "ORG": "Organization", "GPE": "Location", "LOC": "Location"},
-    **{"FAC": "Facility", "NORP": "NORP", "MONEY": "Money", "PRODUCT": "Product"},
-}
-_SENTENCES_A_DOCUMENT = 10
 
 
 @dataclass(frozen=True)
 class AnnotatedSet:
     docs: list[Doc]
     labels: dict[str, str]  # the set's label for each of the pipeline's that it has
+    ready: ReadyPipeline
 
     def blanks(self, nlp: Language) -> list[Doc]:
         """The set's own tokens and sentences, with no entities."""
@@ -31,7 +26,7 @@ class AnnotatedSet:
 
     def gold(self) -> set[Entity]:
         return {
-            _trimmed(number, span, span.label_)
+            self._trimmed(number, span, span.label_)
             for number, doc in enumerate(self.docs)
             for span in doc.ents
             if span.label_ in self.labels.values()
@@ -40,34 +35,28 @@ class AnnotatedSet:
     def compared(self, number: int, span: Span) -> Entity | None:
         """A prediction as the set would mark it, or None if the set has no such label."""
         label = self.labels.get(span.label_)
-        return _trimmed(number, span, label) if label else None
+        return self._trimmed(number, span, label) if label else None
+
+    def _trimmed(self, number: int, span: Span, label: str) -> Entity:
+        """The teacher counts a leading article and a closing possessive, and the sets do not."""
+        start, end = span.start, span.end
+        start += end - start > 1 and span[0].lower_ in self.ready.articles
+        end -= end - start > 1 and span[-1].lower_ in self.ready.possessives
+        return number, start, end, label
 
 
-def read_test_sets(folder: Path, nlp: Language) -> dict[str, AnnotatedSet]:
-    """`folder` holds worldwide_dev/, wikigold/wikigold.conll.txt and wnut17/emerging.dev.conll."""
-    worldwide: list[Doc] = []
-    for article in sorted((folder / "worldwide_dev").iterdir()):
-        sentences = read_docs(article, nlp, ReadOptions(word_column=1, tag_column=2))
-        worldwide += map(_joined, minibatch(sentences, _SENTENCES_A_DOCUMENT))
-    wikigold = list(read_docs(folder / "wikigold" / "wikigold.conll.txt", nlp))
-    posts = list(read_docs(folder / "wnut17" / "emerging.dev.conll", nlp))
-    return {
-        "Worldwide": AnnotatedSet(worldwide, _WORLDWIDE),
-        "WikiGold": AnnotatedSet(wikigold, {"PERSON": "PER", "ORG": "ORG", **_PLACES}),
-        "Worldwide in lower case": AnnotatedSet(list(map(_in_lower_case, worldwide)), _WORLDWIDE),
-        "WNUT17": AnnotatedSet(
-            posts,
-            {"PERSON": "person", **dict.fromkeys(_PLACES, "location")},
-        ),
-    }
-
-
-def _trimmed(number: int, span: Span, label: str) -> Entity:
-    """OntoNotes counts a leading "the" and a closing possessive, and the other sets do not."""
-    start, end = span.start, span.end
-    start += end - start > 1 and span[0].lower_ == "the"
-    end -= end - start > 1 and span[-1].lower_ in ("'s", "\u2019s", "'", "\u2019")
-    return number, start, end, label
+def read_test_sets(ready: ReadyPipeline, folder: Path, nlp: Language) -> dict[str, AnnotatedSet]:
+    """`folder` holds the sets that the pipeline's recipe.yml names."""
+    sets = {}
+    for name, one in ready.test_sets.items():
+        path, options = folder / one["path"], ReadOptions(None, *one.get("columns", ()))
+        docs: list[Doc] = []
+        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+            read, size = read_docs(file, nlp, options), one.get("sentences_a_document")
+            docs += map(_joined, minibatch(read, size)) if size else read
+        docs = list(map(_in_lower_case, docs)) if one.get("in_lower_case") else docs
+        sets[name] = AnnotatedSet(docs, one["labels"], ready)
+    return sets
 
 
 def _joined(sentences: list[Doc]) -> Doc:

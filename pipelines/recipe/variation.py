@@ -2,86 +2,91 @@
 
 import random
 import re
-import string
 from collections.abc import Callable, Iterator
 
-from pipelines.recipe.names import Names
+from pipelines.recipe.language import ReadyPipeline
+from pipelines.recipe.phrases import Phrases
 from pipelines.recipe.text import Piece, Text, joined, lines_of
 
-_SWAPPED_PASSAGES, _SWAPPED_NAMES = 0.4, 0.4
+_SWAPPED_PASSAGES, _SWAPPED_NAMES = 0.35, 0.4
 _WRAPPED_PASSAGES, _DECORATED_PASSAGES = 0.05, 0.05
+_STRESSED_WORDS = 0.08  # in a passage that has any in capitals
 # How many passages are made up for each thousand characters of the teacher's.
-_MADE_UP = 0.35
-_SMALL_WORDS = {"a", "an", "the", "of", "in", "on", "to", "for", "and", "at", "by", "as"}
-_TAGS = [
-    "tbt",
-    "news",
-    "BreakingNews",
-    "love",
-    "fail",
-    "MondayMotivation",
-    "travel",
-    "win",
-    "nofilter",
-]
+_MADE_UP = 0.45
 _EMOJI = ["😂", "❤", "🔥", "😭", "🙏", "👍", "😍", ":)", ":D", "<3", "!!!", "..."]
-_COLUMNS = {
-    "PERSON": "Name",
-    "ORG": "Company",
-    "GPE": "Location",
-    "DATE": "Date",
-    "MONEY": "Amount",
-    "PRODUCT": "Item",
+# These are the weights of: as it is, lower case, some names in lower case, capitals, a headline's
+# case, and some ordinary words in capitals.
+_CASES = 69, 18, 3, 4, 4, 2
+_CASES_OF_KIND = {
+    "post": (48, 42, 2, 3, 3, 2),
+    "headline": (25, 5, 0, 10, 60, 0),
+    "ticket": (15, 0, 0, 45, 0, 40),
 }
 
 
 class Variation:
-    def __init__(self, texts: list[Text], seed: int) -> None:
-        self._texts, self._rng = texts, random.Random(seed)
-        self._names = Names(texts, self._rng)
+    def __init__(self, ready: ReadyPipeline, texts: list[Text]) -> None:
+        """Names are drawn from `texts`."""
+        self._rng = random.Random(0)
+        self._phrases = Phrases(ready, texts, self._rng)
 
-    def copy_of_all(self) -> Iterator[Text]:
-        """Each passage varied afresh, and some that are made up."""
-        rng = self._rng
-        for text in self._texts:
-            if rng.random() < _SWAPPED_PASSAGES:
-                text = self._with_other_names(text)
-            if rng.random() < _DECORATED_PASSAGES:
-                text = joined(map(self._as_post, lines_of(text)), "\n\n")
-            elif rng.random() < _WRAPPED_PASSAGES:
-                text = self._wrapped(text)
-            yield self._in_some_case(text)
-        size = sum(len(piece.text) for text in self._texts for piece in text)
-        makers = [self._chat, self._report, self._email, self._list, self._table]
-        for make in rng.choices(makers, [14, 5, 1.5, 1, 0.7], k=round(_MADE_UP * size / 1000)):
-            yield self._in_some_case(make())
+    def seed(self, seed: str) -> None:
+        self._rng.seed(seed)
 
-    def recased(self) -> list[Text]:
-        """The passages with only their case varied."""
-        return list(map(self._in_some_case, self._texts))
+    def varied(self, text: Text) -> Text:
+        if self._rng.random() < _SWAPPED_PASSAGES:
+            text = self._with_other_names(text)
+        if self._rng.random() < _DECORATED_PASSAGES:
+            text = joined(map(self._as_post, lines_of(text)), "\n\n")
+        elif self._rng.random() < _WRAPPED_PASSAGES:
+            text = self._wrapped(text)
+        return self.in_some_case(text)
+
+    def made_up(self, beside: list[Text]) -> Iterator[Text]:
+        size, kinds = sum(len(one.text) for text in beside for one in text), self._phrases.kinds
+        count = round(_MADE_UP * size / 1000)
+        for kind in self._rng.choices(list(kinds), list(kinds.values()), k=count):
+            maker = {"list": self._list, "table": self._table}.get(kind)
+            text = self._phrases.fill(maker() if maker else f"{{{kind}}}")
+            if kind in ("headline", "ticket"):
+                text[0] = text[0].respelt(text[0].text[:1].upper() + text[0].text[1:])
+            text = self._as_post(text) if kind == "post" else text
+            yield self.in_some_case(text, kind)
+
+    def in_some_case(self, text: Text, kind: str = "") -> Text:
+        rng, small = self._rng, self._phrases.small_words
+        if kind == "headline" and rng.random() < 0.5:  # whose every word then has a capital
+            small = []
+        stressed = 3 * _STRESSED_WORDS if kind else _STRESSED_WORDS
+
+        def in_headline(word: re.Match) -> str:
+            return word[0] if word[0] in small else word[0][0].upper() + word[0][1:]
+
+        def with_stress(words: re.Match) -> str:
+            return words[0].upper() if rng.random() < stressed else words[0]
+
+        ways: list[Callable[[Piece], str]] = [
+            lambda one: one.text,
+            lambda one: one.text.lower(),
+            lambda one: one.text.lower() if one.label and rng.random() < 0.5 else one.text,
+            lambda one: one.text.upper(),
+            lambda one: re.sub(r"(?<![\w'\u2019])\w+", in_headline, one.text),
+            lambda one: (
+                one.text if one.label else re.sub(r"\w{3,}( \w{4,})?", with_stress, one.text)
+            ),
+        ]
+        (recase,) = rng.choices(ways, _CASES_OF_KIND.get(kind, _CASES))
+        return [piece.respelt(recase(piece)) for piece in text]
 
     def _with_other_names(self, text: Text) -> Text:
         """A name that recurs gets the same replacement each time."""
-        chosen = {
-            piece: Piece(self._names.like(piece), piece.label)
-            for piece in dict.fromkeys(text)
-            if piece.label and self._rng.random() < _SWAPPED_NAMES
-        }
-        return [chosen.get(piece, piece) for piece in text]
-
-    def _in_some_case(self, text: Text) -> Text:
-        rng = self._rng
-        ways: dict[Callable[[Piece], str], float] = {
-            lambda piece: piece.text: 70,
-            lambda piece: piece.text.lower(): 19,
-            lambda piece: (
-                piece.text.lower() if piece.label and rng.random() < 0.5 else piece.text
-            ): 3,
-            lambda piece: piece.text.upper(): 4,
-            lambda piece: re.sub(r"(?<![\w'\u2019])[a-z]+", _as_in_headline, piece.text): 4,
-        }
-        (recase,) = rng.choices(list(ways), list(ways.values()))
-        return [Piece(recase(piece), piece.label) for piece in text]
+        names = {piece[:2]: piece for piece in text if piece.label}
+        drawn = [name for name in names if self._rng.random() < _SWAPPED_NAMES]
+        others = {name: self._phrases.like(names[name]) for name in drawn}
+        return [
+            piece if (other := others.get(piece[:2], piece)).text == piece.text else other
+            for piece in text
+        ]
 
     def _wrapped(self, text: Text) -> Text:
         """Hard line breaks, as in an email, fall inside names too."""
@@ -92,70 +97,42 @@ class Variation:
                 if character == " " and column >= width:
                     characters[i] = "\n"
                 column = 0 if characters[i] == "\n" else column + 1
-            wrapped.append(Piece("".join(characters), piece.label))
+            wrapped.append(piece.respelt("".join(characters)))
         return wrapped
 
     def _as_post(self, text: Text) -> Text:
         rng, post = self._rng, []
         for piece in text:
             if piece.label in ("PERSON", "ORG", "GPE", "EVENT") and rng.random() < 0.07:
-                post += [Piece("#"), Piece(re.sub(r"^the |\W", "", piece.text), piece.label)]
+                words = [word for word in re.findall(r"\w+", piece.text) if not word.islower()]
+                post += [Piece("#"), Piece("".join(words), piece.label)] if words else [piece]
             else:
                 post.append(piece)
-        opening = rng.choice(["", "", "", f"{self._handle()} ", f"RT {self._handle()}: "])
-        endings = [self._url(), f"#{rng.choice(_TAGS)}", rng.choice(_EMOJI), self._handle()]
-        ending = "".join(f" {one}" for one in rng.sample(endings, rng.choice([0, 0, 1, 1, 2])))
-        return [Piece(opening), *post, Piece(ending)]
-
-    def _chat(self) -> Text:
-        lines = self._rng.choices(self._names.chat, k=self._rng.choice([1, 1, 2]))
-        text = joined(map(self._names.fill, lines), self._rng.choice([" ", ". ", "\n"]))
-        if self._rng.random() < 0.3:
-            text = [Piece(piece.text.lower(), piece.label) for piece in text]
-        return self._as_post(text)
-
-    def _report(self) -> Text:
-        templates = self._rng.choice([self._names.business] * 2 + [self._names.sport])
-        return joined(map(self._names.fill, self._rng.sample(templates, 2)), " ")
-
-    def _email(self) -> Text:
-        choose = self._rng.choice
-        address = f"{self._word()}@{self._word()}.com"
-        header = (
-            f"From: {{PERSON}} <{address}>\nTo: {{PERSON}}\nDate: {{DATE}}\nSubject: Re: update"
+        handle = "@{word}" + rng.choice(["", "_", "_x", "{1-999}"])
+        site = rng.choice(["https://", "http://", "https://www.", "www."]) + "{word}"
+        url = f"{site}.{rng.choice(['com', 'org', 'co'])}/{{word}}"
+        opening = rng.choice(["", "", "", f"{handle} ", f"RT {handle}: "])
+        endings = rng.sample(
+            [url, "#{hashtag}", rng.choice(_EMOJI), handle], rng.choice([0, 0, 1, 1, 2])
         )
-        greeting = choose(
-            ["Hi {FIRST},", "Dear {PERSON},", "{FIRST} -", "Hello {FIRST}", "Hi all,"]
+        ending = "".join(f" {one}" for one in endings)
+        return [Piece(self._phrases.expand(opening)), *post, Piece(self._phrases.expand(ending))]
+
+    def _list(self) -> str:
+        slot = self._rng.choice(
+            ["PERSON", "PERSON", "FIRST", "FIRST", "GPE", "GPE", "ORG", "PRODUCT"]
         )
-        body = " ".join(self._rng.sample(self._names.email, 2))
-        closing = choose(["Best,", "Thanks,", "Kind regards,", "Cheers", "Sincerely,"])
-        signature = choose(["{FIRST}", "{PERSON}", "{PERSON}\nSales Manager\n{ORG}\n{GPE}"])
-        parts = [header, greeting, body, f"{closing}\n{signature}"][choose([0, 1, 1]) :]
-        return self._names.fill("\n\n".join(parts))
+        bullet = self._rng.choice(["", "", "", "- ", "* ", "• "])
+        column = self._phrases.columns.get(slot)
+        heading = f"{column}:\n" if column and self._rng.random() < 0.3 else "{heading}"
+        gap = "\n" if bullet else self._rng.choice(["\n", "\n", "\n", "\t"])
+        return heading + gap.join([f"{bullet}{{{slot}}}"] * self._rng.randint(2, 7))
 
-    def _list(self) -> Text:
-        label = self._rng.choice(["PERSON", "PERSON", "GPE", "GPE", "ORG", "PRODUCT"])
-        bullet = self._rng.choice(["", "", "- ", "* ", "• "])
-        heading = self._rng.choice(["", f"{_COLUMNS[label]}s:\n"])
-        return self._names.fill(heading + f"{bullet}{{{label}}}\n" * self._rng.randint(3, 7))
-
-    def _table(self) -> Text:
-        labels = self._rng.sample(list(_COLUMNS), self._rng.randint(2, 4))
+    def _table(self) -> str:
+        columns = self._phrases.columns
+        labels = self._rng.sample(list(columns), self._rng.randint(2, 4))
         gap = self._rng.choice(["\t", "\t", " | ", "    ", ", "])
-        row = gap.join(f"{{{label}}}" for label in labels)
-        rows = [gap.join(map(_COLUMNS.__getitem__, labels)), *[row] * self._rng.randint(2, 5)]
-        return self._names.fill("\n".join(rows))
-
-    def _handle(self) -> str:
-        return f"@{self._word()}{self._rng.choice(['', '_', '_x', self._rng.randint(1, 999)])}"
-
-    def _url(self) -> str:
-        start = self._rng.choice(["https://", "http://", "https://www.", "www."])
-        return f"{start}{self._word()}.{self._rng.choice(['com', 'org', 'co'])}/{self._word()}"
-
-    def _word(self) -> str:
-        return "".join(self._rng.choices(string.ascii_lowercase, k=self._rng.randint(4, 9)))
-
-
-def _as_in_headline(word: re.Match) -> str:
-    return word[0] if word[0] in _SMALL_WORDS else word[0].capitalize()
+        row = gap.join("{date}" if label == "DATE" else f"{{{label}}}" for label in labels)
+        return "\n".join(
+            [gap.join(map(columns.__getitem__, labels)), *[row] * self._rng.randint(2, 5)]
+        )

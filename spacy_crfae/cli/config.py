@@ -46,7 +46,7 @@ def config(
 
     if steps and not train:
         raise InputError("--steps needs --train. Or pass --training.max_steps to `spacy train`.")
-    nlp, base = blank_pipeline(lang), find_base(base, lang, may_default=False)
+    nlp, base = blank_pipeline(lang), find_base(base, lang, may_default=preset == "accurate")
     whole, notes = Recipe(preset, lang=lang, base=base, nested=read_options.nested).unfitted()
     if base:
         notes.append(f"Training starts from {base}.")

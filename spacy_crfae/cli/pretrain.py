@@ -39,7 +39,9 @@ def pretrain(
     cache_gb: Annotated[float, typer.Option(help="The most gigabytes that it may hold.")] = 5.0,
     settings: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="A setting of the `deep` preset to change."),
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="A setting of the `deep` preset to change."
+        ),
     ] = None,
     seed: options.Seed = 0,
     gpu_id: options.GpuId = -1,

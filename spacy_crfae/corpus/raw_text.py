@@ -33,7 +33,9 @@ def read_texts(path: Path, encoding: str = "utf-8") -> list[str]:
     return [one if isinstance(one, str) else one.text for one in stream_texts(path, encoding)]
 
 
-def stream_texts(path: Path, encoding: str = "utf-8", *, may_be_empty: bool = False) -> Iterator[str | Doc]:
+def stream_texts(
+    path: Path, encoding: str = "utf-8", *, may_be_empty: bool = False
+) -> Iterator[str | Doc]:
     """Yield those texts one by one. A `.spacy` file gives Docs, which have their own tokens."""
     report, is_empty = Report(), True
     for file_path in annotation_files(path, report):

@@ -8,7 +8,13 @@ import numpy as np
 from spacy_crfae.batch import UNKNOWN, Batch
 from spacy_crfae.errors import InputError
 from spacy_crfae.features.gazetteer import Gazetteer, drop_matches
-from spacy_crfae.features.kinds import DEFAULT_FEATURES, Feature, GazetteerFeature, StatesFeature, ValueFeature
+from spacy_crfae.features.kinds import (
+    DEFAULT_FEATURES,
+    Feature,
+    GazetteerFeature,
+    StatesFeature,
+    ValueFeature,
+)
 from spacy_crfae.features.layout import distinct_words, lay_out
 from spacy_crfae.features.passage import Passage
 from spacy_crfae.features.precomputed import targets_of, visible_targets

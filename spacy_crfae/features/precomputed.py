@@ -18,7 +18,9 @@ def attach_targets(doc: Doc, targets: dict[str, np.ndarray]) -> None:
 
 def targets_of(doc: Doc) -> dict[str, np.ndarray]:
     """Those that no longer fit the Doc's tokens are left out."""
-    return {name: rows for name, rows in doc.user_data.get(_KEY, {}).items() if len(rows) == len(doc)}
+    return {
+        name: rows for name, rows in doc.user_data.get(_KEY, {}).items() if len(rows) == len(doc)
+    }
 
 
 def visible_targets(tokens: Tokens, name: str) -> np.ndarray | None:

@@ -7,7 +7,14 @@ import numpy as np
 
 from spacy_crfae import kernels
 from spacy_crfae.batch import Batch, TagScores, WordInputs, Words
-from spacy_crfae.inference.packed import Affine, Arrays, Recurrence, ResidualLayer, WordEncoder, within
+from spacy_crfae.inference.packed import (
+    Affine,
+    Arrays,
+    Recurrence,
+    ResidualLayer,
+    WordEncoder,
+    within,
+)
 from spacy_crfae.inference.similarity import SimilarityClassifier
 from spacy_crfae.inference.word_cache import WordCache
 from spacy_crfae.kernels.packing import aligned_copy

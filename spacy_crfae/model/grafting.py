@@ -138,7 +138,9 @@ def _graft_word_encoder(
     embedded, old_embedded = (dict(list(axis.items())[:2]) for axis in inputs)
     units = {"units": new.settings.word_encoder_width}, {"units": base.settings.word_encoder_width}
     encoded = {"encoded": inputs[0]["encoded"]}, {"encoded": inputs[1]["encoded"]}
-    source, columns = _for_new_vectors(theirs["hidden.weight"], (embedded, old_embedded), vector_map)
+    source, columns = _for_new_vectors(
+        theirs["hidden.weight"], (embedded, old_embedded), vector_map
+    )
     silent = set() if new.sizes.vector_width else {"word"}
     _copy_matrix(ours["hidden.weight"], source, units, columns, silent=silent)
     _copy_vector(ours["hidden.bias"], theirs["hidden.bias"], units)

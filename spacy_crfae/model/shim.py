@@ -64,7 +64,9 @@ class NetworkShim(Shim):
         optimizer.nr_update[self.id, "steps"] += 1  # Thinc's schedules keep no count
         if self.trainer is not None:
             self.drop_caches()
-            self.trainer.step(optimizer, self.rate_scale, self.head_rate_scale, self.label_rate_scales)
+            self.trainer.step(
+                optimizer, self.rate_scale, self.head_rate_scale, self.label_rate_scales
+            )
 
     @contextmanager
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:

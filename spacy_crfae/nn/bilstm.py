@@ -113,7 +113,7 @@ class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(
         ctx: Any,
-        shares: Tensor,  # [tokens, 2 * 4 * width], which nothing else may read, as it is overwritten
+        shares: Tensor,  # [tokens, 2 * 4 * width], which is overwritten
         state_weights: Tensor,  # [2, 4 * width, width]
         lengths: np.ndarray,
     ) -> Tensor:

@@ -75,7 +75,9 @@ class Base:
         shape = {name: max(getattr(one, name) for one in (shim.settings, theirs)) for name in _DEEP}
         if theirs.word_encoder_width:
             shape |= {name: getattr(theirs, name) for name in _READ_BY_A_WORD_ENCODER}
-        if changes := {k: value for k, value in shape.items() if getattr(shim.settings, k) != value}:
+        if changes := {
+            k: value for k, value in shape.items() if getattr(shim.settings, k) != value
+        }:
             shim.settings = replace(shim.settings, **changes)
             block = component_config.get("model", {})
             while "base" in block:

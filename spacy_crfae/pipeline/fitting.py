@@ -16,6 +16,7 @@ from spacy_crfae.features.extract import Extractor
 from spacy_crfae.features.kinds import Feature, GazetteerFeature, predicted_attrs, read_anything
 from spacy_crfae.features.lexicon import Lexicon
 from spacy_crfae.features.passage import Passage
+from spacy_crfae.features.precomputed import targets_of
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.messages import warn
 from spacy_crfae.model.layer import get_extractor, get_lexicon
@@ -55,6 +56,10 @@ def fit(
     features = extractor.available
     if extractor.configured is None:
         features = _choose_features(features, upstream, docs[:_DOCS_TO_PROBE], vocab.lang)
+    idle = [name for name, feature in features.items() if feature.precomputed]
+    if idle and not any(map(targets_of, docs)):
+        warn(f"No example brings the precomputed {idle}, so they are left out of the model.")
+        features = {name: feature for name, feature in features.items() if name not in idle}
     attrs, everything = predicted_attrs(features.values()), read_anything(features.values())
     upstream.forget()
     passages: list[Passage] = []

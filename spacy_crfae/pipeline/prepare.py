@@ -83,7 +83,9 @@ def prepare_examples(
     if settings.vary_case:
         tokens = Tokens(vary_case(tokens.docs, settings.vary_case), tokens.sources)
     constraints = gold.constraints(examples, tokens, _numbered(labels), settings)
-    return _assemble(tokens, constraints, extractor, upstream, len(labels), training=True, states=states)
+    return _assemble(
+        tokens, constraints, extractor, upstream, len(labels), training=True, states=states
+    )
 
 
 def is_annotated(doc: Doc) -> bool:

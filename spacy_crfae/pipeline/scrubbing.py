@@ -34,6 +34,7 @@ def _forget_paths(nlp: Language) -> None:
     for name in nlp.component_names:
         if nlp.get_pipe_meta(name).factory == "crfae_ner":
             _keep_only_names(nlp.get_pipe_config(name))
+            _retire_encoders(nlp.get_pipe_config(name))
             for encoder in encoders(nlp.get_pipe(name).model):  # type: ignore[attr-defined]
                 encoder.attrs["name"] = _name_only(encoder.attrs["name"])
                 encoder.shims[0].rename(encoder.attrs["name"])  # type: ignore[attr-defined]
@@ -44,6 +45,15 @@ def _forget_paths(nlp: Language) -> None:
             config["paths"][name] = None
     for section in config.keys() - {"nlp", "components", "paths"}:
         _keep_only_names(config[section])
+
+
+def _retire_encoders(block: dict[str, Any]) -> None:
+    """Then further training, as by `teach`, needs no encoder that was only a target."""
+    if block.get("@misc") == "spacy-crfae.StatesFeature.v1":
+        block["precomputed"] = True
+    for inner in block.values():
+        if isinstance(inner, dict):
+            _retire_encoders(inner)
 
 
 def _keep_only_names(block: Any) -> None:

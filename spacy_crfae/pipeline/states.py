@@ -69,6 +69,6 @@ class StateReader:
             require("spacy_transformers", to="reconstruct an encoder's states")
             from spacy_crfae.transformer.states import StateEncoder
 
-            say(f"Loading the encoder {feature.encoder}, which is downloaded the first time.")
+            say(f"Loading the encoder {feature.encoder}.")
             self._encoders[feature.source] = StateEncoder(feature.encoder, feature.layers)
         return self._encoders[feature.source]

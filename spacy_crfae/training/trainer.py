@@ -119,7 +119,11 @@ class Trainer:
 
     @one_thread()
     def step(
-        self, optimizer: Optimizer, rate_scale: float, head_scale: float, label_scales: dict[int, float]
+        self,
+        optimizer: Optimizer,
+        rate_scale: float,
+        head_scale: float,
+        label_scales: dict[int, float],
     ) -> None:
         if not self.pending_segments:
             return

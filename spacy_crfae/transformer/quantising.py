@@ -40,7 +40,10 @@ class QuantisedLinear:
                 for one in (rows - self._mean, self._weight)
             )
             self._scale = (of_rows / of_weights).sqrt()
-            weight, bias = self._weight * self._scale, self._bias + (self._weight * self._mean).sum(1)
+            weight, bias = (
+                self._weight * self._scale,
+                self._bias + (self._weight * self._mean).sum(1),
+            )
             self._product = Affine(weight.numpy(), bias.numpy(), int8=True)
         outputs = self._product((rows - self._mean).div_(self._scale).numpy())
         return torch.from_numpy(outputs).unflatten(0, inputs.shape[:-1])

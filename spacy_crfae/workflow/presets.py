@@ -11,6 +11,7 @@ from spacy import util
 from thinc.api import Config
 
 from spacy_crfae.errors import InputError
+from spacy_crfae.libraries import is_installed
 
 TAGGER_SOURCE = "en_core_web_sm"
 NAME = "crfae_ner"  # of the component in every preset
@@ -45,12 +46,15 @@ def load_preset(name: str, lang: str = "en") -> tuple[Config, list[str]]:
         notes.append(f"Left out the preset's part-of-speech feature: {cause}.")
     if lang != "en" and features.pop("gazetteer", None):
         notes.append("Left out the preset's gazetteer, which is English.")
+    if "states" in features and not is_installed("spacy_transformers"):
+        del features["states"]
+        notes.append("Left out the preset's dense target, which needs the `transformers` extra.")
     return config, notes
 
 
-def layer_with(key: str, config: Config) -> Block:
+def layer_with(key: str, config: Config, name: str = NAME) -> Block:
     """Follow `base` down to the architecture that has this setting, or to the innermost."""
-    model = config["components"][NAME]["model"]
+    model = config["components"][name]["model"]
     while key not in model and "base" in model:
         model = model["base"]
     return model

@@ -15,14 +15,23 @@ from typing_extensions import Self
 from spacy_crfae.corpus.report import Counts, measure
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.nested_scores import NESTED_SCORES
+from spacy_crfae.libraries import require
 from spacy_crfae.messages import say
-from spacy_crfae.pipeline.base import Base
+from spacy_crfae.pipeline.base import Base, component_name
 from spacy_crfae.text.tokenizer import tokenizer_config
 from spacy_crfae.vectors import files
 from spacy_crfae.vectors.sources import load_vectors, own_table
 from spacy_crfae.vectors.table import VectorTable
-from spacy_crfae.workflow.bases import find_base, start_from
+from spacy_crfae.workflow.bases import find_base, read_config, start_from
 from spacy_crfae.workflow.presets import NAME, layer_with, load_preset, preset_text
+from spacy_crfae.workflow.reconstructing import (
+    STATES,
+    STATES_FEATURE,
+    add_feature,
+    default_encoder,
+    has_targets,
+    states_of,
+)
 
 # The presets' own numbers of steps suit a corpus of this size.
 _PRESET_WORDS = 200_000
@@ -48,6 +57,7 @@ class Recipe:
     component: str | None = None  # of the base, if it has several of ours
     encoder: str | None = None
     nested: bool = False
+    has_raw_text: bool = False  # which no teacher labels, so that it can only be reconstructed
 
     def __post_init__(self) -> None:
         preset_text(self.preset)  # refuses a wrong name before any data is read
@@ -56,15 +66,14 @@ class Recipe:
                 raise InputError(f"`{name}` must be above 0; got {value}.")
         if self.vectors_mb is not None and not (self.vectors or self.base):
             raise InputError("--vectors-mb has no word vectors to shrink. Give --vectors too.")
-        if self.encoder and not self.preset.startswith("transformer"):
-            raise InputError("--encoder needs --distill, or a preset with a transformer.")
 
     @classmethod
     def chosen(
         cls, preset: str | None, vectors: str | None, base: str | None, *, lang: str, **others: Any
     ) -> Self:
         """Fill in what the options of these names leave out."""
-        base = find_base(base, lang, may_default=preset is None and vectors is None)
+        may_default = preset == "accurate" or (preset is None and vectors is None)
+        base = find_base(base, lang, may_default=may_default)
         vectors = None if base and vectors is None else find_vectors(vectors, lang)
         has_base_model = bool(base) and preset is None
         if preset is None:
@@ -102,14 +111,37 @@ class Recipe:
             start_from(config, self.base, takes_model=self.has_base_model)
         if self.nested:
             make_nested(config)
-        if self.encoder:
-            layer_with("tok2vec", config)["tok2vec"].update(name=self.encoder, layers=None)
+        self._set_encoder(config)
         if self.vectors_mb is not None:
             config["initialize"]["components"][NAME]["vectors_mb"] = self.vectors_mb
         config["nlp"]["tokenizer"] = tokenizer_config(self.lang) or config["nlp"]["tokenizer"]
         config["system"]["seed"] = self.seed
         config["paths"]["vectors"] = self.vectors
         return config, notes
+
+    def _set_encoder(self, config: Config) -> None:
+        """Reconstruct the states that the base has learnt, unless `encoder` names others."""
+        if self.has_raw_text and not has_targets(config):
+            require("spacy_transformers", to="learn from --raw-text without a teacher")
+            add_feature(config, STATES, {"@misc": STATES_FEATURE})
+        if (states := states_of(config)) is not None:
+            states["encoder"] = default_encoder(self.lang)
+            saved = read_config(self.base) if self.base else None
+            if saved and (theirs := states_of(saved, component_name(saved, "", self.component))):
+                states.update({key: theirs[key] for key in ("encoder", "layers", "dimensions")})
+            states["encoder"] = self.encoder or states["encoder"]
+        elif self.encoder and self.preset.startswith("transformer"):
+            layer_with("tok2vec", config)["tok2vec"].update(name=self.encoder, layers=None)
+        elif self.encoder:
+            raise InputError("--encoder needs --raw-text, or a preset with a transformer.")
+
+    def announce_encoder(self) -> None:
+        """This comes before any data is read, since it may mean a download."""
+        if states := states_of(self.unfitted()[0]):
+            say(
+                f"Training reconstructs the states of {states['encoder']}, which is downloaded if "
+                "it is new here. The trained pipeline will not need it."
+            )
 
     def config_for(self, train: Iterable[Doc], raw: Iterable[Doc] = ()) -> Config:
         """Fit the preset to these training Docs, and say what was chosen."""
@@ -166,12 +198,6 @@ def fit_to_corpus(
     )
     raw = f" and {raw_words:,} of raw text" * bool(raw_words)
     return f"Training takes {training['max_steps']:,} steps for {size.tokens:,} words{raw}."
-
-
-def has_targets(config: Config) -> bool:
-    """Whether the model reconstructs any feature, which is all that it can do with raw text."""
-    features = layer_with("features", config).get("features", {})
-    return features is None or any(one and one.get("role") != "input" for one in features.values())
 
 
 def find_vectors(choice: str | None, lang: str) -> str | None:

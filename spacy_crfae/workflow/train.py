@@ -16,14 +16,13 @@ from spacy_crfae.atomic import protect_inputs
 from spacy_crfae.corpus.options import ReadOptions
 from spacy_crfae.evaluation.loading import import_code, load_pipeline, use_gpu
 from spacy_crfae.libraries import require
-from spacy_crfae.messages import warn
 from spacy_crfae.protection import check_paths
 from spacy_crfae.workflow import output as layout
 from spacy_crfae.workflow.bases import is_nested
 from spacy_crfae.workflow.conclusion import Conclusion
 from spacy_crfae.workflow.job import TrainingData, TrainingJob
 from spacy_crfae.workflow.options import check_combination, language_of, load_whole_config
-from spacy_crfae.workflow.recipe import Recipe, find_vectors, has_targets
+from spacy_crfae.workflow.recipe import Recipe, find_vectors
 from spacy_crfae.workflow.sources.gathering import Sources
 from spacy_crfae.workflow.sources.gold import Annotation
 from spacy_crfae.workflow.sources.patterns import add_patterns_feature
@@ -104,6 +103,7 @@ def train(
         if teach:
             nested |= is_nested(str(base), component)
         if config is None:
+            is_labelled = data is None or teacher is not None or distill
             recipe = Recipe.chosen(
                 preset,
                 vectors,
@@ -115,7 +115,9 @@ def train(
                 seed=seed,
                 encoder=None if distill else encoder,
                 nested=nested,
+                has_raw_text=raw_text is not None and not is_labelled,
             )
+            recipe.announce_encoder()
         else:
             recipe = Recipe.behind(config)
         train_teacher = None
@@ -160,12 +162,6 @@ def train(
 def _job(
     recipe: Recipe, data: TrainingData, output: Path, *, has_gold: bool, gpu_id: int
 ) -> TrainingJob:
-    if data.raw and not has_targets(recipe.unfitted()[0]):
-        warn(
-            "The raw text is not used, since this model reconstructs no features. Add --distill "
-            "or --teacher to have it labelled, or take --preset crfae."
-        )
-        data = replace(data, raw=())
     config = recipe.config_for(data.train, data.raw)
     if data.patterns:
         add_patterns_feature(config, has_gold=has_gold)

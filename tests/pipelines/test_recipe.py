@@ -3,11 +3,11 @@ import gzip
 import pytest
 import spacy
 import torch
+from pipelines.recipe.quantising import QuantisedLinear
 from spacy.tokens import Doc
 
 from pipelines.recipe import labels, scoring
 from pipelines.recipe.publishing import PACKAGE, publish
-from pipelines.recipe.quantising import QuantisedLinear
 from pipelines.recipe.test_sets import AnnotatedSet
 from pipelines.recipe.text import Piece, from_offsets, to_doc
 from pipelines.recipe.training import train_student

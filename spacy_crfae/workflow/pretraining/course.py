@@ -47,7 +47,11 @@ class Course:
 
     def run(self) -> Language:
         nlp, progress = self._start(), Progress()
-        settings = {**self.config["training"]["optimizer"], "learn_rate": 0.0, "use_averages": False}
+        settings = {
+            **self.config["training"]["optimizer"],
+            "learn_rate": 0.0,
+            "use_averages": False,
+        }
         optimizer = util.registry.resolve({"optimizer": settings})["optimizer"]
         if (self.folder / CHECKPOINT).exists():
             checkpoint = Checkpoint.read(self.folder / CHECKPOINT)

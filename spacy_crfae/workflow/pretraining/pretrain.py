@@ -27,10 +27,15 @@ from spacy_crfae.pipeline.scrubbing import scrubbed
 from spacy_crfae.protection import check_paths
 from spacy_crfae.workflow import output as layout
 from spacy_crfae.workflow.job import identify
-from spacy_crfae.workflow.presets import NAME, TAGGER_SOURCE, layer_with
+from spacy_crfae.workflow.presets import NAME, layer_with
 from spacy_crfae.workflow.pretraining.cache import TargetCache
 from spacy_crfae.workflow.pretraining.course import Course, Shard
-from spacy_crfae.workflow.pretraining.targets import TargetMaker, load_tagger, precomputed_targets
+from spacy_crfae.workflow.pretraining.targets import (
+    TargetMaker,
+    choose_tagger,
+    load_tagger,
+    precomputed_targets,
+)
 from spacy_crfae.workflow.pretraining.text import ShardedText, Text
 from spacy_crfae.workflow.recipe import Recipe, find_vectors
 from spacy_crfae.workflow.reconstructing import default_encoder
@@ -81,12 +86,13 @@ def pretrain(
         check_paths(paths, [*_ENTRIES, layout.UNFINISHED])
         layout.check_output(folder, _ENTRIES, overwrite=overwrite)
         use_gpu(gpu_id)
-        encoder, tagger = _choose_encoder(encoder, lang), _choose_tagger(tagger, lang)
+        encoder, tagger = _choose_encoder(encoder, lang), choose_tagger(tagger, lang)
         tagging = load_tagger(tagger, lang) if tagger else None
         vectors = find_vectors(None if vectors is None else str(vectors), lang)
         recipe = Recipe("deep", lang=lang, vectors=vectors, vectors_mb=vectors_mb, seed=seed)
         config = _config(recipe, precomputed_targets(encoder, tagging), overrides or {})
-        say(f"Encoder: {encoder}. Tagger: {tagger}. Word vectors: {vectors}.".replace("None", "none"))
+        chosen = {"Encoder": encoder, "Tagger": tagger, "Word vectors": vectors}
+        say(" ".join(f"{role}: {name or 'none'}." for role, name in chosen.items()))
         sharded = ShardedText(text, lang=lang, encoding=encoding)
         maker = TargetMaker.of(config, tagging, TargetCache(cache, gigabytes=cache_gb))
         lessons = _Lessons(sharded, maker, passes=passes, seed=seed)
@@ -142,20 +148,15 @@ def _choose_encoder(choice: Place | None, lang: str) -> str | None:
     return default_encoder(lang) if choice is None else str(choice)
 
 
-def _choose_tagger(choice: Place | None, lang: str) -> str | None:
-    if choice is not None:
-        return None if choice == "none" else str(choice)
-    small = TAGGER_SOURCE if lang == "en" else f"{lang}_core_news_sm"
-    return small if util.is_package(small) else None
-
-
 def _config(recipe: Recipe, targets: dict[str, Any], overrides: Mapping[str, Any]) -> Config:
     config, _ = recipe.unfitted()
     layer_with("features", config)["features"].update(targets)
     # It must do without sentence bounds too, so half of them are ignored.
     config["components"][NAME].update(join_sentences=0.5, mixed_precision=True)
     try:
-        return util.load_config_from_str(config.to_str(interpolate=False), overrides=dict(overrides))
+        return util.load_config_from_str(
+            config.to_str(interpolate=False), overrides=dict(overrides)
+        )
     except ValueError as error:
         raise InputError(f"The overrides cannot be used. {error}") from None
 

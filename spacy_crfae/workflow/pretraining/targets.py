@@ -4,12 +4,13 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from os import PathLike
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import registry
+from spacy.util import is_package, registry
 from thinc.api import Config
 
 from spacy_crfae.errors import InputError
@@ -19,14 +20,21 @@ from spacy_crfae.features.precomputed import attach_targets
 from spacy_crfae.features.reduction import Reduction
 from spacy_crfae.features.views import read_tokens
 from spacy_crfae.pipeline.states import StateReader, Texts
-from spacy_crfae.workflow.presets import layer_with
-from spacy_crfae.workflow.reconstructing import STATES, STATES_FEATURE
+from spacy_crfae.workflow.presets import TAGGER_SOURCE, layer_with
 from spacy_crfae.workflow.pretraining.cache import TargetCache
+from spacy_crfae.workflow.reconstructing import STATES, STATES_FEATURE
 
 _NOT_FOR_TAGGING = ["parser", "ner", "lemmatizer", "senter"]
 # A class's loss is a segment's mean, and the others are sums over its words.
 _CLASS = {"role": "target", "weight": 4.0, "from_context": False, "precomputed": True}
 _DOCS_TO_TAG_AT_ONCE = 16
+
+
+def choose_tagger(choice: str | PathLike | None, lang: str) -> str | None:
+    if choice is not None:
+        return None if choice == "none" else str(choice)
+    small = TAGGER_SOURCE if lang == "en" else f"{lang}_core_news_sm"
+    return small if is_package(small) else None
 
 
 def load_tagger(source: str, lang: str) -> Language:
@@ -89,7 +97,8 @@ class TargetMaker:
         )
 
     def _tags(self, attr: str, texts: Texts) -> list[np.ndarray]:
-        assert (tagger := self.tagger) is not None
+        if (tagger := self.tagger) is None:
+            raise InputError(f"The target {attr} needs a tagger, and none is installed.")
 
         def tag(new: list[int]) -> list[np.ndarray]:
             with tagger.memory_zone():

@@ -15,7 +15,7 @@ from spacy_crfae.features.gazetteer import plain_entry
 from spacy_crfae.features.gazetteer_sources import read_pattern_file
 from spacy_crfae.features.views import read_tokens
 from spacy_crfae.messages import say, warn
-from spacy_crfae.workflow.presets import NAME, layer_with
+from spacy_crfae.workflow.reconstructing import add_feature
 
 Pattern = dict[str, Any]  # as `entity_ruler` takes it
 
@@ -38,11 +38,7 @@ def add_patterns_feature(config: Config, *, has_gold: bool) -> None:
         "role": "input",
         "dropout": _DROPOUT if has_gold else _DROPOUT_WITHOUT_GOLD,
     }
-    component = config["components"][NAME]
-    if "features" not in (layer := layer_with("features", config)):
-        layer = {"@architectures": "spacy-crfae.CRFAE.v1", "base": component["model"]}
-        component["model"] = layer
-    layer["features"] = {**layer.get("features", {}), "patterns": feature}
+    add_feature(config, "patterns", feature)
 
 
 def report_matches(patterns: list[Pattern], docs: list[Doc], nlp: Language) -> None:
