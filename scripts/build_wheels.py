@@ -13,9 +13,10 @@ from typing import Annotated
 import typer
 
 ROOT = Path(__file__).resolve().parents[1]
-# What only training, reports and experiments need, and the extras that would bring it back.
+# What prediction does not need, and the extras that would bring it back.
 _LEFT_OUT = re.compile(
     r"^(Requires-Dist: (torch|scikit-learn|scipy|seqeval|matplotlib)\b.*"
+    r"|Requires-Dist: (linkify-it-py|phonenumbers|python-stdnum)\b.*"
     r"|Provides-Extra: (cuda1[23]|pretrained|transformers|test)"
     r'|Requires-Dist: .*extra == "(cuda1[23]|pretrained|transformers|test)")\n',
     re.MULTILINE,

@@ -3,7 +3,7 @@
 from typing import Any
 
 __version__ = "0.2.0"
-__all__ = ["CRFAEEntityRecognizer", "__version__", "pretrain", "train"]
+__all__ = ["CRFAEEntityRecognizer", "__version__", "pretrain", "redact", "train"]
 
 
 def __getattr__(name: str) -> Any:
@@ -26,4 +26,8 @@ def __getattr__(name: str) -> Any:
         from spacy_crfae.workflow.pretraining.pretrain import pretrain
 
         return pretrain
+    if name == "redact":
+        from spacy_crfae.redaction.redactor import redact
+
+        return redact
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,6 +9,10 @@ _FULL = "Install spacy-crfae in place of spacy-crfae-slim."
 _NO_TORCH = "It has no build for Intel Macs, which can only predict. Use another machine."
 _REMEDIES = {
     **dict.fromkeys(["torch", "scipy", "seqeval", "matplotlib"], _FULL),
+    **dict.fromkeys(
+        ["linkify_it", "phonenumbers", "stdnum"],
+        "Run `pip install linkify-it-py phonenumbers python-stdnum`.",
+    ),
     "fsspec": "Install spacy-crfae with its `stores` extra.",
     "pyarrow": "Install spacy-crfae with its `parquet` extra.",
     "ray": "Install spacy-crfae with its `ray` extra (Python 3.11+).",

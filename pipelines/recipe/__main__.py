@@ -60,6 +60,7 @@ def pretrain(text: TextFolder, lang: str = "en", cache: Cache = CACHE, seed: int
         output=_folder(ready) / "base",
         lang=lang,
         vectors=f"vectors/{ready.name}.npz",
+        passes=1,  # since the teaching goes on reconstructing
         cache=cache,
         cache_gb=CACHE_GIGABYTES,
         seed=seed,

@@ -14,6 +14,7 @@ from spacy_crfae.cli import (  # noqa: F401  (each adds its command to `app`)
     explain,
     package,
     pretrain,
+    redact,
     report,
     score,
     suggest,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -10,6 +11,9 @@ from spacy.training import Example
 
 from spacy_crfae.cli.read_options import ReadOptions, blank_pipeline
 from spacy_crfae.messages import say, warn
+
+if TYPE_CHECKING:
+    from spacy_crfae.redaction.summary import RecallSummary
 
 
 def read_gold(
@@ -25,6 +29,36 @@ def matching(nlp: Language, options: ReadOptions) -> ReadOptions:
     from spacy_crfae.evaluation.loading import nested_key
 
     return replace(options, nested=options.nested or nested_key(nlp) is not None)
+
+
+def for_redaction(options: ReadOptions) -> ReadOptions:
+    """Every word of a span must be hidden, even one in a span that cuts a token or another span."""
+    return replace(options, cuts_tokens=True, nested=True, keep_no_mask=False)
+
+
+def labels_to_hide(nlp: Language, docs: list[Doc], hide: list[str] | None) -> list[str] | None:
+    """Where --annotates names only labels that the pipeline has, those are the ones to hide."""
+    from spacy_crfae.coverage import COVERAGE_KEY
+    from spacy_crfae.evaluation.loading import entity_labels
+
+    if hide is not None or not all(COVERAGE_KEY in doc.spans for doc in docs):
+        return hide
+    annotated = {label for doc in docs for label in doc.spans[COVERAGE_KEY].attrs["labels"]}
+    return sorted(annotated) if annotated and annotated <= entity_labels(nlp) else None
+
+
+def summarise_recall(nlp: Language, docs: list[Doc], hide: list[str] | None) -> "RecallSummary":
+    from spacy_crfae.redaction.redactor import Redactor
+    from spacy_crfae.redaction.summary import RecallSummary
+
+    return RecallSummary.of(Redactor(nlp, hide=labels_to_hide(nlp, docs, hide)), docs)
+
+
+def has_guarantee(nlp: Language) -> bool:
+    from spacy_crfae.evaluation.loading import our_components
+
+    ours = list(our_components(nlp).values())
+    return len(ours) == 1 and ours[0].guarantee is not None
 
 
 def warn_of_other_labels(model: str, nlp: Language, tagged: list[Example], *, nested: bool) -> None:

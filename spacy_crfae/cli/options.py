@@ -12,9 +12,9 @@ TOOLS = "The annotation tool: prodigy, label-studio or doccano."
 _INPUT_FORMATS = ("jsonl", "text", "csv", "tsv", "parquet")
 
 
-def check_input_format(name: str | None) -> None:
-    if name not in (None, *_INPUT_FORMATS):
-        raise InputError(f"--input-format must be one of {', '.join(_INPUT_FORMATS)}.")
+def check_input_format(name: str | None, also: tuple[str, ...] = ()) -> None:
+    if name not in (None, *(known := (*also, *_INPUT_FORMATS))):
+        raise InputError(f"--input-format must be one of {', '.join(known)}.")
 
 
 def _positive(number: float | None) -> float | None:
@@ -43,6 +43,17 @@ Annotates = Annotated[
     typer.Option(
         metavar="[FILE=]LABELS",
         help="The labels that the data, or one file of it, marks wherever they occur. Repeatable.",
+    ),
+]
+Hide = Annotated[
+    list[str] | None,
+    typer.Option(metavar="LABELS", help="The pipeline's labels to hide. By default, all of them."),
+]
+Redaction = Annotated[
+    bool,
+    typer.Option(
+        "--redaction",
+        help="Give the recall of `redact` too, as is done for any pipeline with a guarantee.",
     ),
 ]
 Labelled = Annotated[

@@ -50,6 +50,9 @@ def _options_from_flags(
     reviewed: Annotated[
         bool, _flag("--reviewed", "Take suggestions that came back unchanged as approved.")
     ] = False,
+    keep_no_mask: Annotated[
+        bool, _flag("--keep-no-mask", "Keep spans whose identifier_type is NO_MASK.")
+    ] = False,
 ) -> ReadOptions:
     # The list is often pasted from Python or JSON.
     names = [name.strip(" []'\"") for name in labels.split(",")] if labels else None
@@ -64,6 +67,7 @@ def _options_from_flags(
         map_labels=renamed,
         nested=nested,
         reviewed=reviewed,
+        keep_no_mask=keep_no_mask,
     )
 
 

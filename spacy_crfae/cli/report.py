@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spacy_crfae.atomic import atomic_output
-from spacy_crfae.cli.gold import matching, read_gold, warn_of_other_labels, warn_of_training_data
+from spacy_crfae.cli.gold import (
+    for_redaction,
+    has_guarantee,
+    matching,
+    read_gold,
+    summarise_recall,
+    warn_of_other_labels,
+    warn_of_training_data,
+)
 from spacy_crfae.cli.group import command
-from spacy_crfae.cli.options import Code, Data, GpuId, Model, ModelLang
+from spacy_crfae.cli.options import Code, Data, GpuId, Hide, Model, ModelLang, Redaction
 from spacy_crfae.cli.read_options import ReadOptions, with_read_options
 from spacy_crfae.errors import InputError
 
@@ -30,6 +38,11 @@ def report(
     compare: Annotated[
         str | None, typer.Option(metavar="MODEL", help="A second pipeline to compare with.")
     ] = None,
+    redaction: Redaction = False,
+    hide: Hide = None,
+    annotates: Annotated[
+        list[str] | None, typer.Option(metavar="LABELS", help="Those that count when redacting.")
+    ] = None,
     gpu_id: GpuId = -1,
     code: Code = None,
     lang: ModelLang = None,
@@ -39,8 +52,11 @@ def report(
     """Write one HTML page of any pipeline's scores and errors."""
     from spacy_crfae.corpus.readers import make_example
     from spacy_crfae.corpus.reading import Report, read_sourced_docs
+    from spacy_crfae.coverage import set_coverage
     from spacy_crfae.evaluation.loading import load_pipeline
+    from spacy_crfae.redaction.redactor import listed
     from spacy_crfae.report.page import System, render
+    from spacy_crfae.report.redaction import RedactionSection
 
     if output.is_dir() or output.suffix.lower() not in (".html", ".htm"):
         raise InputError.at(output, None, "--output must name a file that ends in .html.")
@@ -62,12 +78,22 @@ def report(
         docs, effect = [sourced.doc for sourced in gold], "its scores are too high"
         if share := warn_of_training_data(system.name, system.nlp, docs, effect):
             data_name += f" ({system.name} was trained on {share:.0%} of it, so {effect})"
+    section = None
+    if redaction or hide or annotates or has_guarantee(nlp):
+        marked = list(read_sourced_docs(data, nlp, for_redaction(read_options)))
+        for sourced in marked if annotates else ():
+            set_coverage(sourced.doc, listed(annotates or ()))
+        section = RedactionSection(
+            summarise_recall(nlp, [sourced.doc for sourced in marked], hide),
+            [_places(number, sourced) for number, sourced in enumerate(marked, 1)],
+        )
     page = render(
         systems,
         inputs[0],
         data_name=data_name,
         places=[_places(number, sourced) for number, sourced in enumerate(gold, 1)],
         train=train_docs,
+        redaction=section,
     )
     with atomic_output(output) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -137,7 +137,7 @@ class _Aligner:
         for span in spans:
             start, end = self._touched_tokens(span)
             if (self._token_starts[start], self._token_ends[end - 1]) == (span.start, span.end):
-                yield Span(self._doc, start, end, span.label)
+                yield Span(self._doc, start, end, span.label, span_id=span.entity_id)
             else:
                 context = f" in {shown(self._doc[start:end].text)}"
                 self._repair(span, CUT_TOKEN_FAULT, action, context)

@@ -27,6 +27,8 @@ class ReadOptions:
     nested: bool = False
     # Take suggestions that came back unchanged as approved by a person.
     reviewed: bool = False
+    # Keep the spans that a corpus for anonymisation says need not be hidden.
+    keep_no_mask: bool = False
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:

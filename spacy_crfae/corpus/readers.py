@@ -39,6 +39,7 @@ def create_corpus(
     nested: bool = False,
     annotates: list[str] | None = None,
     reviewed: bool = False,
+    keep_no_mask: bool = False,
 ) -> Callable[[Language], Iterable[Example]]:
     if not 0 <= retokenize <= 1:
         raise InputError(f"retokenize is a share of the documents, from 0 to 1, not {retokenize}.")
@@ -57,6 +58,7 @@ def create_corpus(
             map_labels=map_labels or {},
             nested=nested,
             reviewed=reviewed,
+            keep_no_mask=keep_no_mask,
         ),
         limit=limit,
         max_length=max_length,

@@ -118,6 +118,10 @@ def is_data(name: str) -> bool:
 def _texts(source: Detected) -> list[SpannedText]:
     source.file.note(str(source.file.options.format), first=True)
     texts = list(source.read()) if source.format.gives == "texts" else []
+    for text in texts if not source.file.options.keep_no_mask else ():
+        if any(span.is_no_mask for span in text.entities):
+            source.file.note("without its NO_MASK spans, which --keep-no-mask keeps")
+            text.entities = [span for span in text.entities if not span.is_no_mask]
     correct_spans(texts, source.file)
     return texts
 

@@ -53,6 +53,9 @@ class TextSpan(NamedTuple):
     place: Place
     # The tool's own copy of the span's text, against which the offsets are checked.
     quote: str | None = None
+    entity_id: str = ""  # which all mentions of one entity share
+    # The annotator of a corpus for anonymisation said that it need not be hidden.
+    is_no_mask: bool = False
 
 
 class Guesses(Enum):

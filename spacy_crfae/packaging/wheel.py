@@ -20,6 +20,7 @@ from spacy_crfae.evaluation.loading import wraps_torch
 from spacy_crfae.features.gazetteer import Gazetteer
 from spacy_crfae.features.gazetteer_sources import builtin_gazetteer
 from spacy_crfae.features.kinds import predicted_attrs, read_anything
+from spacy_crfae.messages import warn
 from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim
 from spacy_crfae.packaging.model_card import Measurement, write_card
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
@@ -86,6 +87,11 @@ def shrink_vectors(nlp: Language, megabytes: float) -> None:
         lexicon: Any = get_lexicon(component.model)
         lexicon.vectors = shrink_table(lexicon.vectors, megabytes=megabytes / len(owners))
         get_shim(component.model).drop_caches()
+        if component.guarantee:
+            component.guarantee = None
+            warn(
+                "Other vectors void the guarantee of recall. Calibrate the packaged pipeline anew."
+            )
 
 
 def users_lists(nlp: Language) -> list[str]:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,14 +29,16 @@ from spacy_crfae.nesting import NESTED_KEY, all_entities
 from spacy_crfae.pipeline import fitting, spans, storage
 from spacy_crfae.pipeline.base import Base
 from spacy_crfae.pipeline.credits import credit_start
-from spacy_crfae.pipeline.decode import Prediction, decode
+from spacy_crfae.pipeline.decode import Prediction, decode, decode_tokens
 from spacy_crfae.pipeline.gold import GoldSettings
+from spacy_crfae.pipeline.guarantee import Guarantee
 from spacy_crfae.pipeline.learning import Learner
 from spacy_crfae.pipeline.migration import upgrade_config
 from spacy_crfae.pipeline.prepare import Prepared, prepare
 from spacy_crfae.pipeline.requirements import declare_requirement
 from spacy_crfae.pipeline.score import Scores, score
 from spacy_crfae.pipeline.threads import Stages, pipe_on_threads
+from spacy_crfae.pipeline.token_probabilities import TokenProbabilities, store_probabilities
 from spacy_crfae.pipeline.trained_on import TrainedOn, is_ready_pipeline
 from spacy_crfae.pipeline.upstream import Upstream
 from spacy_crfae.text.retokenizing import cut_tokens
@@ -68,6 +71,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         spans_key: str = NESTED_KEY,
         precision: str = "float32",
         threads: int = 1,
+        token_probabilities: bool = False,
         scorer: Callable | None = get_ner_prf,
     ) -> None:
         shares = {"threshold": threshold, "join_sentences": join_sentences, "vary_case": vary_case}
@@ -106,6 +110,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         self.spans_key = spans_key
         self.precision = precision
         self.threads = threads
+        self.token_probabilities = token_probabilities
         self._upstream = Upstream(nlp, self)
         self._learner = Learner(model)
         self._rehearsal_model: Model | None = None  # which spaCy sets
@@ -132,7 +137,19 @@ class CRFAEEntityRecognizer(TrainablePipe):
     def temperature(self, value: float) -> None:
         if not 0 < value < np.inf:
             raise InputError(f"The temperature must be above 0; got {value}.")
+        if value != self.temperature:
+            self.guarantee = None
         self.cfg["temperature"] = float(value)
+
+    @property
+    def guarantee(self) -> Guarantee | None:
+        """The recall that `redact` is calibrated for. Whatever changes the scores removes it."""
+        return Guarantee(**self.cfg["guarantee"]) if "guarantee" in self.cfg else None
+
+    @guarantee.setter
+    def guarantee(self, value: Guarantee | None) -> None:
+        self.cfg.pop("guarantee", None)
+        self.cfg.update({"guarantee": asdict(value)} if value else {})
 
     @property
     def reads_markup(self) -> bool:
@@ -141,6 +158,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
 
     @reads_markup.setter
     def reads_markup(self, value: bool) -> None:
+        if bool(value) != self.reads_markup:
+            self.guarantee = None
         self.cfg["reads_markup"] = bool(value)
 
     @property
@@ -154,6 +173,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         if label in self.labels:
             return 0
         self.cfg["labels"].append(label)
+        self.guarantee = None
         self.vocab.strings.add(label)
         get_shim(self.model).add_label()
         return 1
@@ -174,7 +194,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
             raise InputError(
                 f"`feature` must name a gazetteer that is an input. These are: {list(gazetteers)}."
             )
-        entries = map(pattern_entry, patterns)
+        entries, self.guarantee = map(pattern_entry, patterns), None
         extractor.tables[feature] = gazetteers[feature].with_entries(
             map(plain_entry, entries) if self.reads_markup else entries
         )
@@ -216,7 +236,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         )
         self.cfg["temperature"] = trained.temperature if trained else 1.0
         self._learner = Learner(self.model, trained.trained_on if trained else TrainedOn())
-        self._rehearsal_model = None
+        self._rehearsal_model = self.guarantee = None
         for label in [*(labels or []), *sorted(found)]:
             self.add_label(label)
         extractor, lexicon = get_extractor(self.model), get_lexicon(self.model)
@@ -265,8 +285,13 @@ class CRFAEEntityRecognizer(TrainablePipe):
         return self._decode(docs, score_docs(self, docs, refines=True))
 
     def _decode(self, docs: list[Doc], scores: Scores | None) -> list[Prediction]:
-        if scores is None:
-            return [Prediction() for _ in docs]
+        predictions = [Prediction() for _ in docs] if scores is None else self._spans(scores)
+        if not self.token_probabilities:
+            return predictions
+        pairs = zip(predictions, _token_probabilities(self, scores, len(docs)), strict=True)
+        return [prediction._replace(tokens=rows) for prediction, rows in pairs]
+
+    def _spans(self, scores: Scores) -> list[Prediction]:
         return decode(
             scores,
             temperature=self.temperature,
@@ -280,6 +305,8 @@ class CRFAEEntityRecognizer(TrainablePipe):
         for doc, prediction in zip(docs, scores, strict=True):
             if prediction.cuts:
                 cut_tokens(doc, prediction.cuts)
+            if prediction.tokens is not None:
+                store_probabilities(doc, prediction.tokens, labels)
         entities = [prediction.entities for prediction in scores]
         spans.set_entities(docs, entities, labels, overwrite=self.overwrite)
         if self.nested:
@@ -338,6 +365,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
             vary_case=0.0 if has_listener(self.model) else self.vary_case,
             reads_markup=self.reads_markup,
         )
+        self.guarantee = None
         set_dropout_rate(self.model, drop)
         loss = self._learner.backpropagate(
             examples,
@@ -418,6 +446,22 @@ def score_docs(
     """
     overwrite = component.overwrite if overwrite is None else overwrite
     return _score(component, _prepare(component, docs, overwrite=overwrite, refines=refines))
+
+
+def token_probabilities_of(
+    component: CRFAEEntityRecognizer, docs: list[Doc]
+) -> list[TokenProbabilities]:
+    """Leave the Docs as they are, and take no notice of their entities."""
+    scores = score_docs(component, docs, overwrite=True, refines=True)
+    return _token_probabilities(component, scores, len(docs))
+
+
+def _token_probabilities(
+    component: CRFAEEntityRecognizer, scores: Scores | None, n_docs: int
+) -> list[TokenProbabilities]:
+    if scores is None:
+        return [TokenProbabilities.of_nothing(len(component.labels))] * n_docs
+    return decode_tokens(scores, component.temperature)
 
 
 def _prepare(

@@ -11,7 +11,9 @@ from spacy_crfae.crf.scaled import ScaledChain
 from spacy_crfae.features.tokens import Tokens
 from spacy_crfae.pipeline.prediction import Prediction, ScoredSpan, on_given_doc
 from spacy_crfae.pipeline.score import Scores
+from spacy_crfae.pipeline.token_probabilities import TokenProbabilities
 from spacy_crfae.tags import Spans
+from spacy_crfae.text.retokenizing import token_bounds
 
 # This many tokens give the CRF's products enough rows, and their tables' memory is used again.
 PIECE_SIZE = 2_048
@@ -60,6 +62,26 @@ def decode(
         candidates = _by_doc(likely.select(is_other), probabilities[is_other], tokens)
     predictions = map(Prediction, entities, candidates, inner)
     return list(map(on_given_doc, predictions, tokens.sources))
+
+
+def decode_tokens(scores: Scores, temperature: float) -> list[TokenProbabilities]:
+    """For each Doc. The chains are independent, and a token may have its label in any of them."""
+    tokens, inside = scores.prepared.tokens, None
+    for chain in tempered_chains(scores, temperature):
+        marginals = (piece.marginals[:, 1:] for _, piece in chain.pieces(PIECE_SIZE))
+        by_label = [
+            sum(one[:, i :: tags.TAGS_PER_LABEL] for i in range(tags.TAGS_PER_LABEL))
+            for one in marginals
+        ]
+        own = np.concatenate(by_label).clip(max=1)
+        inside = own if inside is None else inside + (1 - inside) * own
+    assert inside is not None
+    found, bounds = [], pairwise(tokens.visible_bounds.tolist())
+    for source, visible, rows in zip(tokens.sources, tokens.visible_by_doc(), bounds, strict=True):
+        places = visible if source.order is None else source.order[visible]
+        starts, ends = token_bounds(source.refined)
+        found.append(TokenProbabilities(starts[places], ends[places], inside[slice(*rows)]))
+    return found
 
 
 def tempered_chains(scores: Scores, temperature: float) -> list[ScaledChain]:

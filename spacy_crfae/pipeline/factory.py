@@ -6,7 +6,8 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
-import spacy_crfae.pipeline.confidence  # noqa: F401  (registers Span._.crfae_score)
+import spacy_crfae.pipeline.confidence  # registers Span._.crfae_score
+import spacy_crfae.pipeline.token_probabilities  # noqa: F401  (and Doc._.crfae_probabilities)
 
 
 @Language.factory(
@@ -32,6 +33,7 @@ import spacy_crfae.pipeline.confidence  # noqa: F401  (registers Span._.crfae_sc
         "spans_key": "sc",
         "precision": "float32",
         "threads": 1,
+        "token_probabilities": False,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     },
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
@@ -56,6 +58,7 @@ def make_crfae_ner(
     spans_key: str,
     precision: str,
     threads: int,
+    token_probabilities: bool,
     # Configs of format 2 have this key, and spaCy checks it before `upgrade_config` can drop it.
     self_training_from: int | None = None,
 ) -> Any:
@@ -85,5 +88,6 @@ def make_crfae_ner(
         spans_key=spans_key,
         precision=precision,
         threads=threads,
+        token_probabilities=token_probabilities,
         scorer=scorer,
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_crfae.features.tokens import Source
+from spacy_crfae.pipeline.token_probabilities import TokenProbabilities
 from spacy_crfae.text.retokenizing import is_inside_token, token_bounds
 
 ScoredSpan = tuple[int, int, int, float]  # start, end, the label's number, probability
@@ -19,6 +20,7 @@ class Prediction(NamedTuple):
     inner: Sequence[ScoredSpan] = ()
     # Character offsets inside the Doc's tokens. The positions count as if it were cut there.
     cuts: Sequence[int] = ()
+    tokens: TokenProbabilities | None = None  # where they are asked for
 
     @property
     def groups(self) -> tuple[Sequence[ScoredSpan], ...]:

@@ -1,7 +1,7 @@
 """The parts of a saved component, as bytes. None of them is a pickle.
 
 cfg      JSON: the format number, the labels in tag order, the temperature, whether markup is
-         read, and the checksum of each other part, which ties them together
+         read, any guarantee of recall, and the checksum of each other part
 tables   MessagePack: feature values, gazetteers, and the host vectors' fingerprint
 model    Thinc's MessagePack: sizes and named arrays
 vectors  NumPy .npz: the component's own table, or empty
@@ -13,6 +13,7 @@ import hashlib
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from thinc.api import Model
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.errors import InputError
 from spacy_crfae.model.layer import get_extractor, get_lexicon, get_shim
+from spacy_crfae.pipeline.guarantee import Guarantee
 from spacy_crfae.pipeline.migration import upgrade_model
 from spacy_crfae.pipeline.trained_on import TrainedOn
 from spacy_crfae.vectors import files
@@ -100,6 +102,8 @@ def _load(fetch: Callable[[str], Any], source: str, into: Saved, excluded: set[s
     if "model" in parts:
         with _explained(f"{source}, part '{TRAINED_ON}'"):
             trained_on.from_bytes(None if TRAINED_ON in excluded else fetch(TRAINED_ON))
+    if parts:
+        cfg.pop("guarantee", None)
     cfg.update(parts.get("cfg", {}))
     if "tables" in parts:
         with _explained(f"{source}, part 'tables'"):
@@ -137,7 +141,9 @@ def _parse_cfg(data: bytes) -> tuple[dict[str, Any], dict[str, str]]:
                 checked = _PARTS[1:] if saved["format"] > 1 else ()
                 checksums = {part: saved["checksums"][part] for part in checked}
                 # Pipelines from before this setting read every token as it is written.
-                reading = {"reads_markup": saved.get("reads_markup") is True}
+                reading: Any = {"reads_markup": saved.get("reads_markup") is True}
+                if "guarantee" in saved:
+                    reading["guarantee"] = asdict(Guarantee(**saved["guarantee"]))
                 return {"labels": labels, "temperature": float(value), **reading}, checksums
     raise ValueError("expected a format number, a list of labels and a temperature above 0")
 

@@ -53,7 +53,7 @@ class Confidences:
             for point, chosen in zip(points, filled, strict=True):
                 _annotate(plot, f"{chosen.sum():,}", point)
             plot.set(xlabel="Confidence, %", ylabel="Entities that are right, %", ylim=(-3, 110))
-            return _data_uri(plots.svg(plot))
+            return data_uri(plots.svg(plot))
 
     def threshold_plot(self) -> str:
         thresholds = np.quantile(self._scored()[0], np.linspace(0, 1, _CURVE_POINTS))
@@ -67,7 +67,7 @@ class Confidences:
                     _annotate(plot, f"{threshold:g}", (100 * recall, 100 * precision))
             plot.set(xlabel="Recall, %", ylabel="Precision, %")
             plot.margins(0.08)
-            return _data_uri(plots.svg(plot))
+            return data_uri(plots.svg(plot))
 
     def _scored(self) -> tuple[np.ndarray, np.ndarray]:
         has_score = ~np.isnan(self.scores)
@@ -78,5 +78,5 @@ def _annotate(plot: Any, text: str, point: tuple[float, float]) -> None:
     plot.annotate(text, point, xytext=(0, 7), textcoords="offset points", ha="center", size=8)
 
 
-def _data_uri(svg: str) -> str:
+def data_uri(svg: str) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()

@@ -23,6 +23,7 @@ from spacy_crfae.evaluation.similarity import find_sac, similarities
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer
 from spacy_crfae.report.confidence import THRESHOLDS, Confidences
 from spacy_crfae.report.excerpts import ExcerptWriter, context_of, evenly_spaced
+from spacy_crfae.report.redaction import RedactionSection
 
 CONFIDENT = 0.5
 _EXCERPTS = 50
@@ -50,6 +51,7 @@ def render(
     data_name: str,
     places: list[list[str] | str],
     train: list[Doc] | None,
+    redaction: RedactionSection | None = None,
 ) -> str:
     """The first system is the subject, and `examples` are its untagged input."""
     subject = systems[0]
@@ -89,6 +91,7 @@ def render(
         disagreements=list(map(excerpt, disagreements[:_EXCERPTS])),
         confidences=Confidences.of(subject.findings),
         thresholds=THRESHOLDS,
+        redaction=redaction,
         heat_maps=_heat_maps(subject, examples, excerpt),
     )
 

@@ -2,13 +2,15 @@
 
 import gc
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
+from typing_extensions import Self
 
 from spacy_crfae.corpus.source import shown
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
@@ -54,17 +56,42 @@ class RenewedPipeline:
 
 
 @dataclass(kw_only=True)
-class Annotator(RenewedPipeline):
+class PartWorker(RenewedPipeline):
     parts: list[list[Slice]]
     encoding: str
     output: OutputFolder
-    nested_field: str = "spans"
     luggage: dict[str, bytes] = field(default_factory=dict)
     _unpacked: tempfile.TemporaryDirectory | None = field(default=None, init=False)
 
     def __call__(self, number: int) -> None:
+        raise NotImplementedError
+
+    def pipeline(self) -> Language:
         if self.luggage:
             self._unpack()
+        return super().pipeline()
+
+    def packed(self) -> Self:
+        """Take the pipeline's folder and the code along, for workers that share no disk."""
+        files = {f"model/{name}": path for name, path in files_in(Path(self.model)).items()}
+        files |= {"code.py": self.code} if self.code else {}
+        return replace(self, luggage={name: path.read_bytes() for name, path in files.items()})
+
+    def _unpack(self) -> None:
+        self._unpacked = tempfile.TemporaryDirectory(prefix="crfae-")
+        folder = Path(self._unpacked.name)
+        for name, content in self.luggage.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        self.model = str(folder / "model") if (folder / "model").exists() else self.model
+        self.code, self.luggage = self.code and folder / "code.py", {}
+
+
+@dataclass(kw_only=True)
+class Annotator(PartWorker):
+    nested_field: str = "spans"
+
+    def __call__(self, number: int) -> None:
         nlp, receipt = self.pipeline(), Receipt()
         key = nested_key(nlp)
         added = {"ents": None} | ({self.nested_field: key} if key else {})
@@ -84,21 +111,6 @@ class Annotator(RenewedPipeline):
                 receipt.entities += len(result.spans[key] if key else result.ents)
         self.output.write_part(number, writer.write, receipt)
 
-    def packed(self) -> "Annotator":
-        """Take the pipeline's folder and the code along, for workers that share no disk."""
-        files = {f"model/{name}": path for name, path in files_in(Path(self.model)).items()}
-        files |= {"code.py": self.code} if self.code else {}
-        return replace(self, luggage={name: path.read_bytes() for name, path in files.items()})
-
-    def _unpack(self) -> None:
-        self._unpacked = tempfile.TemporaryDirectory(prefix="crfae-")
-        folder = Path(self._unpacked.name)
-        for name, content in self.luggage.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-        self.model = str(folder / "model") if (folder / "model").exists() else self.model
-        self.code, self.luggage = self.code and folder / "code.py", {}
-
 
 def files_in(folder: Path) -> dict[str, Path]:
     found = sorted(filter(Path.is_file, folder.rglob("*")))
@@ -110,7 +122,7 @@ def load_entity_pipeline(model: str, lang: str | None = None) -> Language:
     if not entity_finders(nlp) and not nlp.has_pipe("span_ruler"):
         raise InputError(f"'{model}' has no component that finds entities, only {nlp.pipe_names}.")
     # A pipeline that fails on any text must stop the job, and not have every record rejected.
-    if isinstance(result := _tag(nlp, ["This is a test."])[0], str):
+    if isinstance(result := one_by_one_on_failure(nlp.pipe, ["This is a test."])[0], str):
         raise InputError(f"'{model}' cannot tag even a short text: {result}")
     return nlp
 
@@ -119,31 +131,38 @@ def _annotate(nlp: Language, records: list[Record]) -> Iterator[Doc | str]:
     """Give for each record its Doc, or the reason why it has none."""
     problems = [find_problem(record, nlp) for record in records]
     pairs = zip(records, problems, strict=True)
-    results = iter(_tag(nlp, [record.fields["text"] for record, problem in pairs if not problem]))
+    results = iter(
+        one_by_one_on_failure(
+            nlp.pipe, [record.fields["text"] for record, problem in pairs if not problem]
+        )
+    )
     return (problem or next(results) for problem in problems)
 
 
-def find_problem(record: Record, nlp: Language) -> str | None:
+def find_problem(record: Record, nlp: Language, *, quotes: bool = True) -> str | None:
     if record.problem:
         return record.problem
     if not isinstance(record.fields, dict):
         return "this is not a JSON object"
     if "text" not in record.fields:
-        return f'there is no "text", only {shown(list(record.fields))}'
+        return 'there is no "text"' + f", only {shown(list(record.fields))}" * quotes
     if not isinstance(text := record.fields["text"], str):
-        return f'"text" is {shown(text)}, and not a string'
+        return f'"text" is {shown(text)}, and not a string' if quotes else '"text" is not a string'
     if len(text) > nlp.max_length:
         return f"the text has over {nlp.max_length:,} characters"
     return TOO_MANY_SYMBOLS if stalls_tokenizer(text, nlp) else None
 
 
-def _tag(nlp: Language, texts: list[str]) -> list[Doc | str]:
+def one_by_one_on_failure(
+    work: Callable[[list[str]], Iterable[Any]], texts: list[str]
+) -> list[Any]:
+    """Give for each text its result, or as a string the reason why it has none."""
     try:
-        return list(nlp.pipe(texts))
+        return list(work(texts))
     except Exception as error:  # a pipeline may hold anyone's components
         # torch's error is known by its name, since torch may not be installed.
         if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":
             raise InputError("A worker ran out of memory. Run it again to resume.") from None
         if len(texts) == 1:
             return [f"the pipeline failed on it ({type(error).__name__}: {error!s:.300})"]
-    return [result for text in texts for result in _tag(nlp, [text])]
+    return [result for text in texts for result in one_by_one_on_failure(work, [text])]

@@ -13,6 +13,8 @@ from filelock import FileLock, Timeout
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.hashing import digest_file
+from spacy_crfae.scale.document_input import SUFFIXES
+from spacy_crfae.scale.records import Slice
 from spacy_crfae.scale.stores import Location, entries, whole_output
 
 FORMAT = 1
@@ -26,6 +28,7 @@ class Receipt:
     words: int = 0
     entities: int = 0
     rejects: list[dict[str, Any]] = field(default_factory=list)
+    documents: list[str] = field(default_factory=list)  # the files that stand in for the part's own
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,23 @@ class OutputFolder:
         return self.path / f"part-{number:06}.{self.suffix}"
 
     def is_finished(self, number: int) -> bool:
-        return self.part_path(number).exists() and self._receipt_path(number).exists()
+        if not self._receipt_path(number).exists():
+            return False
+        if self.part_path(number).exists():
+            return True
+        names = self.read_receipt(number).documents
+        return bool(names) and all((self.path / name).exists() for name in names)
+
+    def write_document(self, source: Slice, content: bytes) -> str:
+        """Return its name, which has nothing of the source's but a suffix that we know."""
+        suffix = source.path.suffix.lower()
+        name = f"document-{source.number:06}{suffix if suffix in SUFFIXES else '.txt'}"
+        with whole_output(self.path / name) as draft:
+            draft.write_bytes(content)
+        return name
+
+    def write_receipt(self, number: int, receipt: Receipt) -> None:
+        _write_json(self._receipt_path(number), asdict(receipt))
 
     def write_part(self, number: int, write: Callable[[Path], None], receipt: Receipt) -> None:
         """Whichever of the part and its receipt comes last must appear whole or not at all."""
@@ -53,9 +72,9 @@ class OutputFolder:
         with whole_output(self.part_path(number)) as draft:
             write(draft)
             if is_local:
-                _write_json(self._receipt_path(number), asdict(receipt))
+                self.write_receipt(number, receipt)
         if not is_local:  # where a part may be cut short, as over SFTP
-            _write_json(self._receipt_path(number), asdict(receipt))
+            self.write_receipt(number, receipt)
 
     def read_receipt(self, number: int) -> Receipt:
         return Receipt(**_read_json(self._receipt_path(number)))
@@ -98,12 +117,12 @@ class OutputFolder:
             try:
                 yield
             finally:
-                for draft in self.path.glob(".part-*"):  # what killed workers left
-                    shutil.rmtree(draft, ignore_errors=True)
+                for draft in (*self.path.glob(".part-*"), *self.path.glob(".document-*")):
+                    shutil.rmtree(draft, ignore_errors=True)  # what killed workers left
 
     def _has_parts(self) -> bool:
         names = (name for name, _ in entries(self.path)) if self.path.exists() else ()
-        return any(name.startswith("part-") for name in names)
+        return any(name.startswith(("part-", "document-")) for name in names)
 
     def _check_same_job(self, earlier: dict[str, Any], job: dict[str, Any]) -> None:
         if (version := earlier.get("format")) != FORMAT:

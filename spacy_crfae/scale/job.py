@@ -1,16 +1,18 @@
-"""A bulk annotation job, from its plan to its summary."""
+"""A bulk job, from its plan to its summary."""
 
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from spacy.language import Language
 from tqdm import tqdm
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import import_code, nested_key
 from spacy_crfae.libraries import require
-from spacy_crfae.scale.annotator import Annotator, files_in, load_entity_pipeline
+from spacy_crfae.scale.annotator import Annotator, PartWorker, files_in, load_entity_pipeline
 from spacy_crfae.scale.folder import OutputFolder, digest_files
 from spacy_crfae.scale.plan import input_files, plan_parts, read_part
 from spacy_crfae.scale.records import Slice
@@ -29,56 +31,80 @@ class Summary:
     entities: int
     rejects: int
     words_per_second: float
-    nested_field: str
+    nested_field: str = "spans"
 
 
-def run_job(
-    model: str,
-    source: Location,
-    output: OutputFolder,
-    placement: Placement,
-    *,
-    input_format: str | None,
-    encoding: str,
-    part_size: int,
-    code: Path | None,
-    lang: str | None,
-) -> Summary:
-    """If `lang` is given, the model must be for that language."""
-    if output.suffix == "parquet":
-        require("pyarrow", to="write Parquet")
-    placement.check()
-    files = input_files(source)
-    import_code(code)
-    nlp = load_entity_pipeline(model, lang)  # so that its faults show before any worker starts
-    folder, lists_nested = nlp.path, nested_key(nlp) and output.suffix != "spacy"
-    del nlp
-    parts = plan_parts(files, format=input_format, size=part_size, encoding=encoding)
-    if not parts:
-        raise InputError.at(source, None, "there is no text here.")
+@dataclass(kw_only=True)
+class Job:
+    """What `annotate` and `redact` have in common."""
+
+    model: str
+    source: Location
+    output: OutputFolder
+    placement: Placement
+    input_format: str | None
+    encoding: str
+    part_size: int
+    code: Path | None
+    lang: str | None  # if it is given, the model must be for that language
+    _model_folder: Path | None = field(default=None, init=False)
+
+    def load(self) -> Language:
+        """This comes first, so that faults show before any worker starts."""
+        if self.output.suffix == "parquet":
+            require("pyarrow", to="write Parquet")
+        self.placement.check()
+        if not self.source.exists():
+            raise InputError.at(self.source, None, "no such file or folder. Check the path.")
+        import_code(self.code)
+        nlp = load_entity_pipeline(self.model, self.lang)
+        self._model_folder = nlp.path
+        return nlp
+
+    def worker_settings(self, parts: list[list[Slice]]) -> dict[str, Any]:
+        if not parts:
+            raise InputError.at(self.source, None, "there is no text here.")
+        return {
+            "model": str(Path(self.model).resolve()) if Path(self.model).exists() else self.model,
+            "code": self.code and self.code.resolve(),
+            "gpu_id": self.placement.worker_gpu_id,
+            "parts": parts,
+            "encoding": self.encoding,
+            "output": self.output,
+        }
+
+    def run(
+        self, worker: PartWorker, files: dict[str, Location], others: dict[str, Any], *, verb: str
+    ) -> Summary:
+        """`others` has whatever else shapes the output, and must be the same for it to resume."""
+        folder = self._model_folder
+        description = {
+            "model": digest_files(files_in(folder).items()) if folder else self.model,
+            "input": digest_files(files.items()),
+            "--code": self.code and digest_files([("", self.code)]),
+            "--format": self.output.suffix,
+            "--input-format": self.input_format,
+            "--encoding": self.encoding,
+            "--part-size": self.part_size,
+            "command": None if verb == "Annotating" else verb,
+            **others,
+        }
+        with self.output.claim(description):
+            worker = worker.packed() if self.placement.is_on_a_cluster else worker
+            return _finish(worker, self.placement, verb)
+
+
+def annotate_files(job: Job) -> Summary:
+    lists_nested = nested_key(job.load()) and job.output.suffix != "spacy"
+    files = input_files(job.source)
+    parts = plan_parts(files, format=job.input_format, size=job.part_size, encoding=job.encoding)
     # People's labels stay where they are, and our guesses never stand in the same field.
-    other_field = "nested_ents" if lists_nested and _has_spans(parts, encoding) else None
-    description = {
-        "model": digest_files(files_in(folder).items()) if folder else model,
-        "input": digest_files(files.items()),
-        "--code": code and digest_files([("", code)]),
-        "--format": output.suffix,
-        "--input-format": input_format,
-        "--encoding": encoding,
-        "--part-size": part_size,
-        "field for nested entities": other_field,
-    }
-    annotator = Annotator(
-        model=str(Path(model).resolve()) if Path(model).exists() else model,
-        code=code and code.resolve(),
-        gpu_id=placement.worker_gpu_id,
-        parts=parts,
-        encoding=encoding,
-        output=output,
-        nested_field=other_field or "spans",
+    other_field = "nested_ents" if lists_nested and _has_spans(parts, job.encoding) else None
+    annotator = Annotator(**job.worker_settings(parts), nested_field=other_field or "spans")
+    summary = job.run(
+        annotator, files, {"field for nested entities": other_field}, verb="Annotating"
     )
-    with output.claim(description):
-        return _finish(annotator.packed() if placement.is_on_a_cluster else annotator, placement)
+    return replace(summary, nested_field=annotator.nested_field)
 
 
 def _has_spans(parts: list[list[Slice]], encoding: str) -> bool:
@@ -87,13 +113,13 @@ def _has_spans(parts: list[list[Slice]], encoding: str) -> bool:
     return any(isinstance(fields, dict) and "spans" in fields for fields in records)
 
 
-def _finish(annotator: Annotator, placement: Placement) -> Summary:
-    n_parts, output = len(annotator.parts), annotator.output
+def _finish(worker: PartWorker, placement: Placement, verb: str) -> Summary:
+    n_parts, output = len(worker.parts), worker.output
     left = [number for number in range(n_parts) if not output.is_finished(number)]
     resumed, started, words, rate = n_parts - len(left), time.monotonic(), 0, 0.0
     # The bar shows in logs too, since a job this long is seldom watched in a terminal.
-    with tqdm(desc="Annotating", total=n_parts, initial=resumed, unit="part") as bar:
-        for number in run_tasks(annotator, left, placement):
+    with tqdm(desc=verb, total=n_parts, initial=resumed, unit="part") as bar:
+        for number in run_tasks(worker, left, placement):
             words += output.read_receipt(number).words
             rate = words / (time.monotonic() - started)
             bar.set_postfix_str(f"{rate:,.0f} words/s", refresh=False)
@@ -101,13 +127,8 @@ def _finish(annotator: Annotator, placement: Placement) -> Summary:
     totals: Counter[str] = Counter()
     with_rejects = []
     for number, receipt in enumerate(map(output.read_receipt, range(n_parts))):
-        totals.update({**vars(receipt), "rejects": len(receipt.rejects)})
+        totals.update(records=receipt.records, words=receipt.words, entities=receipt.entities)
+        totals.update(rejects=len(receipt.rejects))
         with_rejects += [number] * bool(receipt.rejects)
     output.gather_rejects(with_rejects)
-    return Summary(
-        parts=n_parts,
-        resumed_parts=resumed,
-        words_per_second=rate,
-        nested_field=annotator.nested_field,
-        **totals,
-    )
+    return Summary(parts=n_parts, resumed_parts=resumed, words_per_second=rate, **totals)  # type: ignore[arg-type]

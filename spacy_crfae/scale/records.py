@@ -30,6 +30,8 @@ class Slice:
     count: int = 0
     size: int = 0  # about how many characters
     table: Table = field(default_factory=Table)
+    number: int = 0  # of its file among the input's, from 1, where that stands for the name
+    problem: str | None = None  # why a file cannot be read at all
 
 
 @dataclass(frozen=True)

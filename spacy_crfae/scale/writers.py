@@ -26,9 +26,12 @@ class Writer(Protocol):
     def write(self, path: Path) -> None: ...
 
 
-def create_writer(format: str, sources: list[Slice], added: Added) -> Writer:
+def create_writer(
+    format: str, sources: list[Slice], added: Added, only: Collection[str] | None = None
+) -> Writer:
+    """With `only`, the records have no other fields, whatever columns their sources have."""
     if format == "parquet":
-        return _ParquetWriter(sources, added)
+        return _ParquetWriter(sources, added, only)
     return _DocBinWriter() if format == "spacy" else _JsonlWriter(added)
 
 
@@ -60,7 +63,7 @@ class _DocBinWriter:
 
 
 class _ParquetWriter:
-    def __init__(self, sources: list[Slice], added: Added) -> None:
+    def __init__(self, sources: list[Slice], added: Added, only: Collection[str] | None) -> None:
         import pyarrow as pa
 
         self._added = added
@@ -69,6 +72,8 @@ class _ParquetWriter:
         self._types: Fields = {}
         for path in dict.fromkeys(one.path for one in sources if one.format == "parquet"):
             for name, kind in _making_room(parquet_input.column_types(path), added).items():
+                if only is not None and name not in only:
+                    continue
                 self._types[name] = kind if self._types.get(name, kind) == kind else None
         number, text = pa.int64(), pa.string()
         entity = {

@@ -1,7 +1,8 @@
 """The encoder inside a Thinc model. spacy-transformers loads and saves it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import torch
 from spacy_transformers.data_classes import HFObjects
@@ -10,7 +11,7 @@ from spacy_transformers.layers.transformer_model import huggingface_from_pretrai
 from thinc.api import Optimizer
 from tokenizers.pre_tokenizers import ByteLevel
 from torch import nn
-from transformers import AutoConfig
+from transformers import AutoConfig, logging
 
 from spacy_crfae.errors import InputError
 from spacy_crfae.nn.linear import Linear
@@ -56,7 +57,8 @@ class EncoderShim(HFShim):
                 if isinstance(values, list) and len(values) == depth
             }
             cut["num_hidden_layers"] = max(layers)
-            self._hfmodel = huggingface_from_pretrained(name, dict(_TOKENIZER_CONFIG), cut)
+            with _without_load_report():
+                self._hfmodel = huggingface_from_pretrained(name, dict(_TOKENIZER_CONFIG), cut)
             # ModernBERT's tokenizer ignores the setting, and would run all words together.
             splitter = self.parts.tokenizer.backend_tokenizer.pre_tokenizer
             if isinstance(splitter, ByteLevel):
@@ -93,3 +95,14 @@ class EncoderShim(HFShim):
     def finish_update(self, optimizer: Optimizer) -> None:
         if any(weight.grad is not None for weight in self._model.parameters()):
             self.stepper(optimizer).step(gradient_scale=1.0, rate_scale=self.learn_rate_scale)
+
+
+@contextmanager
+def _without_load_report() -> Iterator[None]:
+    """It would list each weight of the layers that we cut off as unexpected."""
+    earlier = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(earlier)

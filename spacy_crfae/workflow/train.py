@@ -70,6 +70,7 @@ def train(
     encoding: str = "utf-8",
     strict: bool = False,
     reviewed: bool = False,
+    keep_no_mask: bool = False,
     nested: bool = False,
 ) -> Language:
     """Train a pipeline, calibrate it and return it. With `output` it is saved, and can resume.
@@ -133,7 +134,11 @@ def train(
             data=data,
             dev=dev,
             read_options=ReadOptions(
-                *reading, map_labels=map_labels or {}, nested=recipe.nested, reviewed=reviewed
+                *reading,
+                map_labels=map_labels or {},
+                nested=recipe.nested,
+                reviewed=reviewed,
+                keep_no_mask=keep_no_mask,
             ),
             annotates=annotates,
             raw_text=raw_text,

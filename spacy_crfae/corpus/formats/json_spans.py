@@ -47,7 +47,17 @@ def read_span(item: JsonRecord, file: SourceFile, text: str = "") -> TextSpan:
         raise item.place.error(
             f"{shown(item.value)} is not a span. Give it a start, an end and a label."
         )
-    return TextSpan(start, end, whole_characters(label.strip(), item.place), item.place, quote)
+    fields = item.value if isinstance(item.value, dict) else {}
+    is_for_anonymising = "identifier_type" in fields
+    return TextSpan(
+        start,
+        end,
+        whole_characters(label.strip(), item.place),
+        item.place,
+        quote,
+        entity_id=ascii(fields.get("entity_id") or "").strip("'") if is_for_anonymising else "",
+        is_no_mask=fields.get("identifier_type") == "NO_MASK",
+    )
 
 
 def is_list_of_spans(value: Any) -> bool:

@@ -20,7 +20,7 @@ _LINE_START = re.compile(
 )
 _LINK = re.compile(
     r"""\[(?P<text>(?:[^\[\]]|\[[^\[\]]*\]){0,1000})\](?:
-        \((?:<[^<>\n]*>|(?P<target>(?:[^\s()]|\([^\s()]*\)){0,4000}))
+        \((?:<(?P<enclosed>[^<>\n]*)>|(?P<target>(?:[^\s()]|\([^\s()]*\)){0,4000}))
           (?:[ ]+["'](?P<title>[^"\n]{1,300}?)["'])?\)
       | \[(?P<label>[\w -]{0,64})\]
     )""",
@@ -36,6 +36,14 @@ def find(text: str) -> Iterator[Mark]:
         yield from _links(text)
     if "*" in text or "_" in text or "`" in text or "~~" in text:
         yield from _emphasis(text)
+
+
+def link_targets(text: str, first: int = 0, last: int | None = None) -> Iterator[tuple[int, int]]:
+    """The bounds of each address that follows a link's text in round brackets."""
+    for link in _LINK.finditer(text, first, len(text) if last is None else last):
+        yield from (link.span(name) for name in ("target", "enclosed") if link[name])
+        if "[" in link["text"]:
+            yield from link_targets(text, *link.span("text"))
 
 
 def _line_starts(text: str) -> Iterator[Mark]:

@@ -31,6 +31,7 @@ _FOR_MACHINES = _names(
     "http-equiv integrity lang media method rel role rowspan sizes src srcset style target "
     "transform type valign viewbox width xml:lang xml:space xmlns"
 )
+_TARGETS = _names("action background formaction href poster src srcset")
 
 _NAME = r"[^\W\d][\w:.-]*"
 _VALUE = r""""[^"<]*"|'[^'<]*'|[^\s"'<>]+"""
@@ -70,6 +71,19 @@ def find(text: str) -> Iterator[Mark]:
                 yield Mark(end, end, Kind.EDGE)
         if not (tag["closes"] or tag["is_empty"]):
             yield from _contents(text, name, end)
+
+
+def attribute_values(text: str) -> Iterator[tuple[int, int, bool, bool]]:
+    """The bounds of each that may be personal, whether it is a link's, and whether it is quoted."""
+    for tag in _TAG.finditer(text) if "<" in text else ():
+        for attribute in _ATTRIBUTE.finditer(text, *tag.span("attributes")):
+            name, value = attribute["name"].lower().removeprefix("xlink:"), attribute["value"]
+            is_technical = name in _FOR_MACHINES - {"class", "style"} or name.startswith(
+                ("xmlns", "xsi:")
+            )
+            if value and (name in _TARGETS or not is_technical):
+                (start, end), is_quoted = attribute.span("value"), value[0] in "\"'"
+                yield start + is_quoted, end - is_quoted, name in _TARGETS, is_quoted
 
 
 def _is_tag(tag: re.Match, closed: set[str]) -> bool:

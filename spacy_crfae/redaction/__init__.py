@@ -1,0 +1,1 @@
+"""Hiding names and personal details, with a recall that can be guaranteed."""
