@@ -16,6 +16,7 @@ from spacy.language import Language
 
 import spacy_crfae
 from benchmarks._results import write_study
+from pipelines.recipe.language import ReadyPipeline
 from pipelines.recipe.scoring import f_scores
 from pipelines.recipe.test_sets import read_test_sets
 from spacy_crfae.corpus.readers import make_example
@@ -35,7 +36,9 @@ def main(data: Path, seed: int = 0, tune: Annotated[bool, typer.Option("--tune")
     for doc in (scored := posts[POSTS:] if tune else test):
         set_coverage(doc, [LABEL])
     scores = score_pipeline(after, [make_example(after, doc) for doc in scored])
-    test_set = read_test_sets(data, before)["WikiGold" if tune else "Worldwide"]
+    test_set = read_test_sets(ReadyPipeline.of("en"), data, before)[
+        "WikiGold" if tune else "Worldwide"
+    ]
     if tune:
         texts = [doc.text for doc in test_set.docs]
     else:

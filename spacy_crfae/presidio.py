@@ -36,7 +36,8 @@ class CrfaeEngine(SpacyNlpEngine):
 
     def load(self) -> None:
         super().load()
-        for language, nlp in (self.nlp or {}).items():
+        pipelines: Any = self.nlp
+        for language, nlp in pipelines.items():
             find_component(nlp).token_probabilities = True
             # Presidio has rules of its own.
             self._redactors[language] = redactor = Redactor(nlp, leave=RULE_LABELS)
@@ -50,7 +51,7 @@ class CrfaeEngine(SpacyNlpEngine):
         stored: Any = stored_probabilities(doc)
         others = [entity for entity in doc.ents if entity._.crfae_score is None]
         found = self._redactors[language].found_in(doc, stored[1], others, None)
-        spans, scores = [], []
+        spans, scores = list[Any](), []
         for start, end, label, score, _ in found.hidden:
             for piece in found.layout.pieces(start, end):
                 first, last = map(found.layout.in_text, piece)

@@ -8,9 +8,10 @@ import spacy
 
 import spacy_crfae
 
-FEATURE = "role weight width from_context"
+FEATURE = "role weight width from_context precomputed"
 REGISTERED = {
-    ("architectures", "BiLSTMCRF"): "width forget_bias word_width word_dropout fine_tune_vectors "
+    ("architectures", "BiLSTMCRF"): "width depth word_encoder_width forget_bias word_width "
+    "word_dropout fine_tune_vectors "
     "recase char_width char_filters char_relu char_dropout max_characters locked_dropout "
     "edge_transitions pooling_width tok2vec",
     ("architectures", "CRFAE"): "base features loss",
@@ -21,8 +22,10 @@ REGISTERED = {
     ("misc", "FunctionFeature"): f"{FEATURE} min_count function",
     ("misc", "GapFeature"): f"{FEATURE} min_count",
     ("misc", "GazetteerFeature"): f"{FEATURE} builtin lists patterns match_weight dropout",
+    ("misc", "StatesFeature"): f"{FEATURE} encoder layers dimensions capital_weight",
     ("readers", "Corpus"): "path format word_column tag_column labels encoding strict limit "
-    "max_length retokenize gold_sentences augmenter map_labels raw_text nested annotates reviewed",
+    "max_length retokenize gold_sentences augmenter map_labels raw_text nested annotates reviewed "
+    "keep_no_mask",
     ("callbacks", "DecayPerEpoch"): "factor every",
     ("callbacks", "Finish"): "",
     ("tokenizers", "Tokenizer"): "",
@@ -31,7 +34,13 @@ REGISTERED = {
 
 
 def test_python_names():
-    assert spacy_crfae.__all__ == ["CRFAEEntityRecognizer", "__version__", "train"]
+    assert spacy_crfae.__all__ == [
+        "CRFAEEntityRecognizer",
+        "__version__",
+        "pretrain",
+        "redact",
+        "train",
+    ]
     assert type(spacy.blank("en").add_pipe("crfae_ner")) is spacy_crfae.CRFAEEntityRecognizer
     assert spacy_crfae.__version__ == distribution("spacy-crfae").version
     assert not hasattr(spacy_crfae, "Batch")
@@ -53,11 +62,13 @@ def test_factory_settings():
         "join_sentences": 0.25,
         "mixed_precision": False,
         "vary_case": 0.15,
+        "head_rate_scale": 1.0,
         "soft_spans_key": None,
         "nested": False,
         "spans_key": "sc",
         "precision": "float32",
         "threads": 1,
+        "token_probabilities": False,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     }
     ner = spacy.blank("en").get_factory_meta("ner")
@@ -73,7 +84,7 @@ def test_component_methods_and_properties():
     }
     assert members == {
         **dict.fromkeys(["labels", "label_data", "features", "temperature", "is_resizable"]),
-        "reads_markup": None,
+        **dict.fromkeys(["reads_markup", "guarantee"]),
         "add_label": "label",
         "add_gazetteer_entries": "patterns feature",
         "initialize": "get_examples nlp labels vectors vector_width vector_rows vectors_mb base",

@@ -55,7 +55,7 @@ class Phrases:
         text = [Piece(parts[0])]
         for slot, given, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
             name = given or self._rng.choice(self._names[slot])
-            text += [Piece(name, self._labels.get(slot, slot)), Piece(after)]
+            text += [Piece(name, self._labels.get(slot) or slot), Piece(after)]
         return text
 
     def expand(self, template: str) -> str:

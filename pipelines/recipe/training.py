@@ -6,10 +6,11 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -21,8 +22,10 @@ from pipelines.recipe.text import Text, carry_targets, plain, to_doc
 from pipelines.recipe.variation import Variation
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.corpus.readers import make_example
+from spacy_crfae.corpus.splitting import copy_words, split_doc
 from spacy_crfae.evaluation.loading import blank_pipeline
 from spacy_crfae.evaluation.scores import score_pipeline, score_table
+from spacy_crfae.features.precomputed import attach_targets, targets_of
 from spacy_crfae.messages import say
 from spacy_crfae.model.layer import get_extractor
 from spacy_crfae.workflow.bases import read_config
@@ -33,6 +36,7 @@ from spacy_crfae.workflow.presets import NAME, layer_with
 from spacy_crfae.workflow.pretraining.cache import TargetCache
 from spacy_crfae.workflow.pretraining.course import Course, Shard
 from spacy_crfae.workflow.pretraining.targets import TargetMaker
+from spacy_crfae.workflow.pretraining.text import MOST_TOKENS_A_DOC
 from spacy_crfae.workflow.recipe import Recipe
 
 _DEV_SHARE, _MAX_DEV_CHARACTERS = 0.1, 150_000
@@ -131,9 +135,20 @@ class Teaching:
         """A varied copy of each passage, with the original's targets, and some that are made up."""
         nlp = blank_pipeline(self.ready.lang)
         nlp.add_pipe("sentencizer")
-        originals = self._maker.with_targets([nlp.make_doc(plain(one)) for one in texts], tables)
+        # They are cut up as for pretraining, which has left their targets in the cache.
+        pieces = [split_doc(nlp(plain(one)), MOST_TOKENS_A_DOC) for one in texts]
+        targeted = iter(self._maker.with_targets(list(chain(*pieces)), tables))
+        originals = (_whole(list(islice(targeted, len(some)))) for some in pieces)
         docs = [to_doc(text, nlp) for text in self._variation.made_up(texts)]
         for text, original in zip(map(self._variation.varied, texts), originals, strict=True):
             docs.append(to_doc(text, nlp))
             carry_targets(original, text, docs[-1])
         return docs
+
+
+def _whole(pieces: list[Doc]) -> Doc:
+    if len(pieces) == 1:
+        return pieces[0]
+    doc, found = Doc.from_docs(list(map(copy_words, pieces)), False), list(map(targets_of, pieces))
+    attach_targets(doc, {name: np.concatenate([one[name] for one in found]) for name in found[0]})
+    return doc

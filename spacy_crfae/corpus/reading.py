@@ -111,8 +111,11 @@ def _files_below(folder: Path) -> Iterator[Path]:
 
 def is_data(name: str) -> bool:
     """Tell by its path within a folder whether a file is neither hidden nor about the data."""
-    parts = name.split("/")
-    return not (any(map(_HIDDEN.match, parts)) or _ABOUT_THE_DATA.fullmatch(parts[-1]))
+    return is_visible(name) and not _ABOUT_THE_DATA.fullmatch(name.rpartition("/")[2])
+
+
+def is_visible(name: str) -> bool:
+    return not any(map(_HIDDEN.match, name.split("/")))
 
 
 def _texts(source: Detected) -> list[SpannedText]:

@@ -42,10 +42,10 @@ class Words:
         self.spellings, self.starts, self.ends = pieces[1::2], bounds[:-1:2], bounds[1::2]
         if is_fixed is not None:
             is_free = [not is_fixed[end - 1] for end in self.ends]
-            columns = (
-                list(compress(one, is_free)) for one in (self.spellings, self.starts, self.ends)
+            self.spellings = list(compress(self.spellings, is_free))
+            self.starts, self.ends = (
+                list(compress(one, is_free)) for one in (self.starts, self.ends)
             )
-            self.spellings, self.starts, self.ends = columns
         self.keys = [word.lower() if word.isascii() else _folded(word) for word in self.spellings]
 
     def within(self, start: int, end: int) -> slice:

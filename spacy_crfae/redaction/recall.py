@@ -50,7 +50,7 @@ class ScoredDoc:
         scores = np.minimum.reduceat(by_letter, [token.idx for token in doc])
         scores[np.isinf(scores)] = np.nan
         spans = [one for one in all_entities(doc, nested=True) if annotates(doc, one.label_)]
-        counts, people = np.zeros(len(doc), bool), defaultdict(list)
+        counts, people = np.zeros(len(doc), bool), defaultdict[str, list[float]](list)
         for span in spans:
             counts[span.start : span.end] = True
             if is_person(span.label_):

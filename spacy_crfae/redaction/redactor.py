@@ -113,13 +113,13 @@ class Redactor:
         """`hide` chooses among the pipeline's labels, and `leave` among those of the rules."""
         self.nlp, self.component = nlp, find_component(nlp, component)
         known = sorted(entity_labels(nlp))
-        hide, leave = (None if one is None else listed(one) for one in (hide, leave))
+        hide, leave = None if hide is None else listed(hide), listed(leave)
         if hide is not None and (not hide or set(hide) - {*known, *RULE_LABELS}):
             raise InputError(f"--hide must name some of {', '.join(known)}; got {hide}.")
-        if set(leave or ()) - set(RULE_LABELS):
+        if set(leave) - set(RULE_LABELS):
             raise InputError(f"--leave must name some of {', '.join(RULE_LABELS)}; got {leave}.")
         self.labels = [label for label in known if hide is None or label in hide]
-        self._rule_labels = set(RULE_LABELS) - set(leave or ())
+        self._rule_labels = set(RULE_LABELS) - set(leave)
         for library in ("phonenumbers", "stdnum", "linkify_it") if self._rule_labels else ():
             require(library, to="find addresses and numbers")
         self.guarantee = self.component.guarantee
@@ -154,15 +154,10 @@ class Redactor:
     ) -> Found:
         layout = Layout(doc.text)
         words = Words(layout.plain, layout.is_fixed if layout.has_markup else None)
-        certain = self._by_rule(layout) + [
-            Finding(
-                *layout.in_plain(np.array([one.start_char, one.end_char])).tolist(),
-                one.label_,
-                CERTAIN,
-            )
-            for one in others
-            if one.label_ in self.labels
-        ]
+        certain = self._by_rule(layout)
+        for span in (span for span in others if span.label_ in self.labels):
+            start, end = layout.in_plain(np.array([span.start_char, span.end_char])).tolist()
+            certain.append(Finding(start, end, span.label_, CERTAIN))
         findings, all_names = list(certain), []
         for labels in self._label_sets():
             tokens = self._tokens(

@@ -15,7 +15,7 @@ _NOT_IN_A_LABEL = re.compile(r"[^\w-]")
 
 def replaced(layout: Layout, hidden: list[Finding], *, style: str, is_markdown: bool) -> str:
     """`hidden` is in order, with no overlap."""
-    text, parts, done = layout.text, [], 0
+    text, parts, done = layout.text, list[str](), 0
     names = (
         _numbered(hidden, layout.plain) if style == "numbered" else (one.label for one in hidden)
     )
@@ -47,7 +47,7 @@ def _numbered(hidden: list[Finding], text: str) -> Iterator[str]:
     """Yield LABEL#NUMBER for each. Part of one person's name, and of no other's, is that person."""
     names = [_name(text[one.start : one.end]) for one in hidden]
     people = {name for name, one in zip(names, hidden, strict=True) if is_person(one.label)}
-    having = defaultdict(list)
+    having: dict[str, list[Name]] = defaultdict(list)
     for name in sorted(people, key=lambda name: (-len(name), name)):
         if not _fuller(name, having):
             for key in {*name, "".join(name), name[0][0] + name[-1]}:

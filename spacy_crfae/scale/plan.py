@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from spacy_crfae.corpus.containers.json_records import JSON_SUFFIXES
 from spacy_crfae.corpus.containers.parquet import PARQUET_SUFFIXES
-from spacy_crfae.corpus.reading import is_data
+from spacy_crfae.corpus.reading import is_data, is_visible
 from spacy_crfae.errors import InputError
 from spacy_crfae.scale import document_input, line_input, parquet_input, table_input
 from spacy_crfae.scale.records import Record, Slice
@@ -34,8 +34,11 @@ def input_files(path: Location, *, takes_all: bool = False) -> dict[str, Locatio
     if not path.exists():
         raise InputError.at(path, None, "no such file or folder. Check the path.")
     path = path.absolute() if isinstance(path, Path) else path
-    is_wanted = (lambda name: not name.startswith((".", "__MACOSX"))) if takes_all else is_data
-    files = dict(_files_below(path, is_wanted)) if path.is_dir() else {path.name: path}
+    files = (
+        dict(_files_below(path, is_visible if takes_all else is_data))
+        if path.is_dir()
+        else {path.name: path}
+    )
     for file in () if takes_all else files.values():
         if isinstance(file, Path) and not file.is_file():
             raise InputError.at(file, None, "this is a broken link, or not a plain file.")

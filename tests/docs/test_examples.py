@@ -45,7 +45,6 @@ def my_model(crfae, annotations, tmp_path_factory):
 def test_every_python_example_runs(page, annotations, my_model, tmp_path, monkeypatch):
     examples = blocks(page, "python")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(ROOT / "examples" / "presidio")
     shutil.copy(annotations, tmp_path)
     if any("spacy_crfae.train(" in code for _, code in examples):
         monkeypatch.setattr(spacy_crfae, "train", functools.partial(spacy_crfae.train, steps=STEPS))

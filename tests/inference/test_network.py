@@ -32,6 +32,8 @@ def random_network(random):
     )
     settings = NetworkSettings(
         width=pick(1, 7, 16, 37),
+        depth=pick(1, 2, 3),
+        word_encoder_width=pick(0, 6, 41),
         forget_bias=1.0,
         word_width=5,
         word_dropout=0.5,

@@ -6,7 +6,8 @@ import torch
 from torch.testing import assert_close
 
 from spacy_crfae.kernels import _compiled
-from spacy_crfae.nn.bilstm import BiLSTM
+from spacy_crfae.nn.bilstm import BiLSTM, ByWord, by_token
+from spacy_crfae.nn.linear import bfloat16_products
 
 INSTRUCTION_SETS = ["plain", "avx2 or neon", "avx512"]
 LENGTHS = {
@@ -106,3 +107,22 @@ def test_only_the_forget_gate_starts_with_a_bias():
     for end in ("", "_reverse"):
         bias = getattr(lstm, f"bias_ih_l0{end}") + getattr(lstm, f"bias_hh_l0{end}")
         assert bias.tolist() == [0, 0, 2, 2, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(("rounded", "tolerance"), [(False, 1e-5), (True, 2e-2)])
+@pytest.mark.parametrize(("width", "rest"), [(38, 4), (7, 0)])
+def test_an_input_by_word_agrees_with_torch(rounded, tolerance, width, rest):
+    layer, lengths = (
+        BiLSTM(input_width=41 + rest, width=width, forget_bias=1.0),
+        np.array([30, 7, 50, 1]),
+    )
+    words, weights = torch.randn(40, 41, requires_grad=True), torch.randn(88, 2 * width)
+    inputs = ByWord(words, torch.randint(40, [88]), torch.randn(88, rest))
+
+    def with_gradients(states):
+        return states, *torch.autograd.grad((states * weights).sum(), [words, *layer.parameters()])
+
+    expected = with_gradients(layer.reference(by_token(inputs), lengths))
+    with bfloat16_products(enabled=rounded):
+        found = with_gradients(layer(inputs, lengths))
+    assert all((a - b).norm() < tolerance * b.norm() for a, b in zip(found, expected, strict=True))

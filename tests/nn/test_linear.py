@@ -38,6 +38,19 @@ def test_product_agrees_with_torch(seed):
     )
 
 
+@pytest.mark.skipif(not _compiled.HAS_BFLOAT16, reason="needs bfloat16")
+@pytest.mark.parametrize("seed", range(25))
+def test_a_rounded_product_is_that_of_the_rounded_factors(seed):
+    rng = random.Random(seed)
+    rows, depth, columns = (rng.choice([0, 1, 11, 12, 33, 64, 513, 601]) for _ in range(3))
+    left, right = strided(rng, rows, depth), strided(rng, depth, columns)
+    expected = left.bfloat16().double() @ right.bfloat16().double()
+    with linear.bfloat16_products(enabled=True):
+        # A tie is rounded the other way once in a while.
+        torch.testing.assert_close(linear.product(left, right), expected.float(), atol=0.05, rtol=0)
+        assert (linear.product(left, right) - expected).abs().sum() <= 1e-4 * expected.numel()
+
+
 @pytest.mark.parametrize("bias", [True, False])
 def test_linear_agrees_with_torch_in_values_and_gradients(bias):
     layer, inputs = linear.Linear(7, 35, bias=bias), torch.randn(3, 5, 7, requires_grad=True)

@@ -36,8 +36,9 @@ ONE_HOT = {"a": feature("Attribute", attr="PREFIX", width=0)}
         crfae(SHAPE),
         crfae(SHAPE | SUFFIX | ONE_HOT, width=24, pooling_width=12),
         {"@architectures": "spacy-crfae.SAC.v1", "filters": 4, "base": crfae(SHAPE)},
+        crfae(SHAPE, depth=3, word_encoder_width=9),
     ],
-    ids=["the same", "larger", "with SAC"],
+    ids=["the same", "larger", "with SAC", "deeper"],
 )
 def test_a_model_that_holds_its_base_starts_by_tagging_as_it_does(trained, saved, texts, model):
     nlp = build(model)
@@ -45,6 +46,19 @@ def test_a_model_that_holds_its_base_starts_by_tagging_as_it_does(trained, saved
     for text in texts[:4]:
         assert scores(nlp(text)) == pytest.approx(scores(trained(text)), abs=1e-4)
     assert found(nlp(ROAD)) == [("Bergen", "LOC"), ("Voss", "LOC")]
+
+
+@pytest.mark.parametrize("sizes", [{}, {"width": 24, "word_encoder_width": 30, "char_filters": 3}])
+def test_a_model_takes_a_deep_bases_shape_and_saves_it(texts, tmp_path, sizes):
+    deep = build(crfae(SHAPE, depth=2, word_encoder_width=20))
+    train(deep, drills(deep), epochs=6).to_disk(tmp_path / "base")
+    nlp = build(crfae(SHAPE, **sizes))
+    initialize(nlp, drills(nlp), base=tmp_path / "base")
+    nlp.to_disk(tmp_path / "new")
+    for text in [ROAD, *texts[:3]]:
+        expected = pytest.approx(scores(deep(text)), abs=1e-4)
+        assert scores(spacy.load(tmp_path / "new")(text)) == expected
+    assert scores(deep(ROAD))
 
 
 def test_a_new_label_starts_as_the_one_that_the_base_gives_its_entities(saved):

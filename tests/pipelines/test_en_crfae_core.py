@@ -1,6 +1,5 @@
 """The installed ready pipeline."""
 
-import runpy
 import sys
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import spacy
 from spacy.training import Example
 
 from benchmarks import ready_pipeline
+from pipelines.recipe.language import ReadyPipeline
 from pipelines.recipe.scoring import f_scores
 from pipelines.recipe.test_sets import AnnotatedSet
 from spacy_crfae.corpus.reading import read_docs
@@ -51,7 +51,7 @@ def test_its_f1_on_model_labelled_text_stays_above_a_floor(nlp, recase, floor):
     files = (ROOT / "assets" / "starter" / f"{split}.conll" for split in ("dev", "test"))
     docs = [in_case(doc, recase) for file in files for doc in read_docs(file, nlp)]
     labels = {"PERSON": "PER", "ORG": "ORG", **dict.fromkeys(["GPE", "LOC", "FAC"], "LOC")}
-    assert f_scores(nlp, AnnotatedSet(docs, labels))["All"] > floor
+    assert f_scores(nlp, AnnotatedSet(docs, labels, ReadyPipeline.of("en")))["All"] > floor
 
 
 def test_it_reads_lists_and_posts(nlp):
@@ -131,19 +131,21 @@ def test_its_vectors_serve_a_first_training(crfae, columns, tmp_path, monkeypatc
     assert (tmp_path / "out" / "model-best" / "crfae_ner" / "vectors").stat().st_size < 31e6
 
 
-def test_presidio_gets_our_scores_and_keeps_its_context_words(nlp):
+def test_presidio_gets_what_redact_hides_and_keeps_its_context_words():
     from presidio_analyzer import AnalyzerEngine
 
-    engine = runpy.run_path(ROOT / "examples" / "presidio" / "crfae_engine.py")["CrfaeEngine"]
-    analyzer = AnalyzerEngine(
-        nlp_engine=engine([{"lang_code": "en", "model_name": "en_crfae_core"}])
-    )
+    from spacy_crfae.presidio import CrfaeEngine
+
+    analyzer = AnalyzerEngine(nlp_engine=CrfaeEngine())
+    text = "Angela Merkel lives on Baker Street. See notes_merkel.txt"
     # Only these, because the recogniser of email addresses would download a list.
-    results = analyzer.analyze(TEXT, "en", entities=["PERSON", "LOCATION"])
-    ours = {entity.text: entity._.crfae_score for entity in nlp(TEXT).ents}
-    assert {TEXT[one.start : one.end]: one.score for one in results} == {
-        name: ours[name] for name in ("Angela Merkel", "Munich")
+    results = analyzer.analyze(text, "en", entities=["PERSON", "LOCATION"])
+    assert {text[one.start : one.end]: one.entity_type for one in results} == {
+        "Angela Merkel": "PERSON",
+        "Baker Street": "LOCATION",
+        "notes_merkel.txt": "PERSON",
     }
+    assert all(0.85 < one.score <= 1 for one in results)
     bare, named = (
         analyzer.analyze(f"My {word} is 212-555-0143", "en", entities=["PHONE_NUMBER"])[0].score
         for word in ("thing", "phone")

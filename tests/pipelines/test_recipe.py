@@ -2,17 +2,21 @@ import gzip
 
 import pytest
 import spacy
-import torch
-from pipelines.recipe.quantising import QuantisedLinear
 from spacy.tokens import Doc
 
 from pipelines.recipe import labels, scoring
-from pipelines.recipe.publishing import PACKAGE, publish
+from pipelines.recipe.language import ReadyPipeline
+from pipelines.recipe.publishing import publish
+from pipelines.recipe.selection import pretraining_texts
 from pipelines.recipe.test_sets import AnnotatedSet
-from pipelines.recipe.text import Piece, from_offsets, to_doc
-from pipelines.recipe.training import train_student
+from pipelines.recipe.text import Piece, carry_targets, from_offsets, to_doc
+from pipelines.recipe.training import Teaching
 from pipelines.recipe.variation import Variation
+from spacy_crfae import pretrain
+from spacy_crfae.features.precomputed import attach_targets, targets_of
+from spacy_crfae.workflow.pretraining.cache import TargetCache
 
+ENGLISH = ReadyPipeline.of("en")
 NAMES = {
     **{"Ida Berg": "PERSON", "Tomas": "PERSON", "Acme": "ORG", "Oslo": "GPE", "Danish": "NORP"},
     **{"Lake Ree": "LOC", "Gate Bridge": "FAC", "Expo": "EVENT", "Hamlet": "WORK_OF_ART"},
@@ -44,7 +48,7 @@ def texts(folder):
 
 def test_labels_come_back_onto_their_text_and_are_kept_without_it(folder, texts):
     assert ["".join(piece.text for piece in text) for text in texts] == PASSAGES
-    assert [piece for piece in texts[0] if piece.label] == list(NAMES.items())
+    assert [piece[:2] for piece in texts[0] if piece.label] == list(NAMES.items())
     assert labels.unlabelled_parts(folder, folder / "labels", spacy.load("en_crfae_core")) == []
     (part,) = (folder / "labels").iterdir()
     assert b"Oslo" not in gzip.decompress(part.read_bytes())
@@ -57,22 +61,18 @@ def test_the_most_doubtful_passages_are_labelled_first(tmp_path):
     assert parts == [[doubtful, plain]]
 
 
-def test_a_quantised_layer_agrees_with_the_plain_one_despite_a_huge_column():
-    torch.manual_seed(0)
-    linear, inputs = torch.nn.Linear(64, 32), torch.randn(2, 50, 64)
-    inputs[..., 7] = 300 + 5 * inputs[..., 7]
-    assert (QuantisedLinear(linear)(inputs) - linear(inputs)).abs().max() < 0.1
-
-
 def test_the_committed_labels_open_and_their_hash_stays():
-    kept = labels.read_labels(PACKAGE / "labels")
+    kept = labels.read_labels(ENGLISH.labels)
     assert len({label for entities in kept.values() for *_, label in entities}) == 18
     assert labels.passage_hash("abc") == "ba7816bf8f01cfea"
 
 
 def test_variation_is_seeded_and_keeps_each_label_on_a_name(texts):
-    varied = list(Variation(texts * 20, seed=1).copy_of_all())
-    assert varied == list(Variation(texts * 20, seed=1).copy_of_all())
+    varied, again = (
+        [*map(one.varied, texts * 20), *one.made_up(texts * 400)]
+        for one in (Variation(ENGLISH, texts), Variation(ENGLISH, texts))
+    )
+    assert varied == again
     assert len(varied) > 20 * len(texts)
     for text in varied[: 20 * len(texts)]:
         assert [piece.label for piece in text if piece.label] == list(NAMES.values())
@@ -95,22 +95,71 @@ def test_labels_are_mapped_and_articles_and_possessives_are_trimmed():
     nlp = ruler({"the Nile": "LOC", "Ida's": "PERSON", "Oslo": "ORG", "May": "DATE"})
     words, tags = "the Nile Ida 's Oslo May", "O B-LOC B-PER O B-LOC B-MISC"
     gold = Doc(nlp.vocab, words=words.split(), ents=tags.split())
-    annotated = AnnotatedSet([gold], {"LOC": "LOC", "PERSON": "PER", "ORG": "ORG"})
+    annotated = AnnotatedSet([gold], {"LOC": "LOC", "PERSON": "PER", "ORG": "ORG"}, ENGLISH)
     assert scoring.f_scores(nlp, annotated) == {"All": 66.67, "LOC": 66.67, "ORG": 0, "PER": 100}
 
 
-def test_a_student_is_trained_calibrated_and_published(texts, tmp_path):
+def test_a_varied_passage_keeps_the_targets_of_the_words_that_it_keeps(texts):
+    nlp, variation, n_unknown = spacy.blank("en"), Variation(ENGLISH, texts), 0
+    original = to_doc(texts[0], nlp)
+    attach_targets(original, {"lower": original.to_array("LOWER")})
+    for text in map(variation.varied, [texts[0]] * 200):
+        carry_targets(original, text, doc := to_doc(text, nlp))
+        carried = targets_of(doc)["lower"]
+        assert ((carried == doc.to_array("LOWER")) | (carried == 0)).all()
+        assert (carried > 0).sum() > len(original) / 2
+        n_unknown += (carried == 0).sum()
+    assert n_unknown
+
+
+def test_pretraining_has_the_labelled_passages_and_as_much_of_each_file(tmp_path):
+    for name, count in {"a": 50, "b": 500, "c": 2}.items():
+        (tmp_path / f"{name}.txt").write_text("".join(f"{name}{i}\n\n" for i in range(count)))
+    chosen = pretraining_texts(tmp_path, {labels.passage_hash("b7")}, words=23)
+    assert "b7" in chosen
+    assert [sum(one[0] == name for one in chosen) for name in "abc"] == [10, 11, 2]
+
+
+def test_a_student_is_taught_calibrated_and_published(texts, tiny_encoder, tmp_path):
     (tmp_path / "words.txt").write_text("Oslo 1 0\nAcme 0 1\n")
-    train_student(texts, tmp_path, vectors=str(tmp_path / "words.txt"), copies=1, steps=40, seed=0)
+    (types := tmp_path / "types").mkdir()
+    (types / "a.conll").write_text("We\tO\nsaw\tO\nOslo\tB-city\n\n" * 8)
+    sizes = {
+        f"components.crfae_ner.model.base.{one}": 32 for one in ("width", "word_encoder_width")
+    }
+    options = {"encoder": tiny_encoder, "tagger": "none", "overrides": sizes}
+    pretrain(
+        PASSAGES,
+        output=tmp_path / "base",
+        vectors=tmp_path / "words.txt",
+        cache=tmp_path / "cache",
+        **options,
+    )
+    # The base has lost its encoder's folder, so the states must come from the cache.
+    cache = TargetCache(tmp_path / "cache", gigabytes=1)
+    options = {
+        "tagger": None,
+        "cache": cache,
+        "fine_types": types,
+        "passes": 8,
+        "words_a_batch": 70,
+    }
+    Teaching(ready=ENGLISH, texts=texts, base=str(tmp_path / "base"), **options).run(tmp_path)
     student = spacy.load(tmp_path / "model-best")
     gold = to_doc(texts[0], spacy.blank("en"))
     sets = {
-        "right": AnnotatedSet([gold], {"GPE": "GPE"}),
-        "wrong": AnnotatedSet([gold], {"GPE": "ORG"}),
+        "right": AnnotatedSet([gold], {"GPE": "GPE"}, ENGLISH),
+        "wrong": AnnotatedSet([gold], {"GPE": "ORG"}, ENGLISH),
     }
     errors = scoring.calibrate(student, sets)[1]
     assert errors["wrong"] > 0.3  # since it is judged at the temperature that suits the other
-    publish(student, tmp_path)
-    published = spacy.load(tmp_path / "en_crfae_core" / "en_crfae_core-0.1.0")
-    assert published(PASSAGES[0]).to_json()["ents"] == student(PASSAGES[0]).to_json()["ents"] != []
+    expected, size = (
+        student(PASSAGES[0]).to_json()["ents"],
+        (student.path / "crfae_ner/model").stat().st_size,
+    )
+    publish(student, ENGLISH, tmp_path)
+    published = spacy.load(tmp_path / "en_crfae_core" / "en_crfae_core-0.2.0")
+    assert published(PASSAGES[0]).to_json()["ents"] == expected != []
+    assert published.get_pipe("crfae_ner").features == ("gap", "shape", "states")
+    assert (published.path / "crfae_ner" / "model").stat().st_size < 0.52 * size
     assert not any(published.config["paths"].values())

@@ -104,7 +104,7 @@ class TargetMaker:
             with tagger.memory_zone():
                 docs = (Doc(tagger.vocab, words=texts[i]) for i in new)
                 tagged = tagger.pipe(docs, batch_size=_DOCS_TO_TAG_AT_ONCE)
-                return [doc.to_array([attr]).reshape(-1) for doc in tagged]  # type: ignore[list-item]
+                return [doc.to_array([attr]).reshape(-1) for doc in tagged]
 
         maker = "{lang}_{name} {version}".format(**tagger.meta)
         return self.cache.recall_or_make(f"{maker} {attr}", texts, tag)

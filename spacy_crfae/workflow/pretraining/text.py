@@ -23,7 +23,7 @@ Text = str | Doc
 Stream = Callable[[], Iterable[Text]]
 
 _MOST_OPEN_FILES = 32
-_MOST_TOKENS_A_DOC = 2_000
+MOST_TOKENS_A_DOC = 2_000
 
 
 class Stretch(NamedTuple):
@@ -75,7 +75,7 @@ class ShardedText:
         """They have a vocabulary of their own, which is freed with them."""
         nlp = blank_pipeline(self._lang)
         docs = (unannotated_doc(text, nlp, self._source) for text in texts)
-        return [piece for doc in docs for piece in split_doc(doc, _MOST_TOKENS_A_DOC)]
+        return [piece for doc in docs for piece in split_doc(doc, MOST_TOKENS_A_DOC)]
 
 
 def _read(files: list[Path], encoding: str) -> Iterator[Text]:
