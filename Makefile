@@ -63,5 +63,6 @@ endif
 	touch $@
 
 .venv/.ready: $(INSTALLED) $(READY)
+	rm -rf pipelines/en_crfae_core/build  # or an earlier version's weights would be installed too
 	$(BIN)/pip install --no-deps ./pipelines/en_crfae_core
 	touch $@

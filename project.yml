@@ -49,7 +49,7 @@ directories: ["corpus", "packages", "training", "vectors"]
 workflows:
   all: [fetch, convert, vectors, check, distill, configure, train, calibrate, package, evaluate]
   score: [fetch, convert, vectors, distill, configure, train, calibrate, evaluate]
-  pretrained: [pretrained-label, pretrained-vectors, pretrained-train, pretrained-publish]
+  pretrained: [pretrained-label, pretrained-vectors, pretrained-base, pretrained-train, pretrained-publish]
   # The papers' experiments. See docs/method.md.
   methods: [fetch, convert, vectors, plan-methods]
   wu-roles: [fetch, convert, vectors, plan-wu-roles]
@@ -174,13 +174,17 @@ commands:
     script:
       - "python scripts/build_vectors.py pretrained auto --width 300 --output vectors/large.npz"
       - >-
-        python -m spacy crfae vectors vectors/large.npz --width 200 --vectors-mb 30
+        python -m spacy crfae vectors vectors/large.npz --width 200 --vectors-mb 29
         --output vectors/en_crfae_core.npz
     outputs:
       - "vectors/en_crfae_core.npz"
 
+  - name: pretrained-base
+    help: "Pretrain a base on the raw text"
+    script: ['python -m pipelines.recipe pretrain "${vars.text_dir}" --seed ${vars.seed}']
+
   - name: pretrained-train
-    help: "Train en_crfae_core on varied copies of the labelled text"
+    help: "Teach it the labels, on varied copies of the labelled text"
     script: ['python -m pipelines.recipe train "${vars.text_dir}" --seed ${vars.seed}']
 
   - name: pretrained-publish
