@@ -13,7 +13,7 @@ from spacy_crfae.features.kinds import DEFAULT_FEATURES, AttributeFeature
 from spacy_crfae.pipeline.base import component_name, not_a_pipeline
 from spacy_crfae.pipeline.credits import pipeline_folder
 from spacy_crfae.pipeline.trained_on import READY_NAME
-from spacy_crfae.workflow.presets import NAME
+from spacy_crfae.workflow.presets import NAME, layer_with
 
 # These set entities, or read them. A new model must not come to rely on them.
 _LEFT_BEHIND = ("crfae_ner", "ner", "beam_ner", "entity_ruler", "span_ruler", "entity_linker")
@@ -38,6 +38,13 @@ def find_base(choice: str | None, lang: str, *, may_default: bool) -> str | None
 def is_nested(base: str, component: str | None) -> bool:
     config = read_config(base)
     return bool(config["components"][component_name(config, base, component)].get("nested"))
+
+
+def is_pretrained(base: str) -> bool:
+    """Whether it has the network that `pretrain` builds."""
+    config = read_config(base)
+    layer = layer_with("word_encoder_width", config, component_name(config, base))
+    return bool(layer.get("word_encoder_width"))
 
 
 def start_from(config: Config, base: str, *, takes_model: bool) -> None:

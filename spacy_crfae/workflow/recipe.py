@@ -22,7 +22,7 @@ from spacy_crfae.text.tokenizer import tokenizer_config
 from spacy_crfae.vectors import files
 from spacy_crfae.vectors.sources import load_vectors, own_table
 from spacy_crfae.vectors.table import VectorTable
-from spacy_crfae.workflow.bases import find_base, read_config, start_from
+from spacy_crfae.workflow.bases import find_base, is_pretrained, read_config, start_from
 from spacy_crfae.workflow.presets import NAME, layer_with, load_preset, preset_text
 from spacy_crfae.workflow.reconstructing import (
     STATES,
@@ -39,6 +39,7 @@ _EVALUATIONS = 10
 # Training stops after this many evaluations with no gain.
 _PATIENCE = 4
 _WARM_UP_SHARE = 0.03
+_SHARE_OF_STEPS_FROM_A_BASE, _SMALLEST_RATIO = 0.4, 0.02
 
 
 @dataclass(frozen=True)
@@ -181,6 +182,9 @@ def fit_to_corpus(
         tokens = math.sqrt(size.tokens * (size.tokens + raw_words))
         ratio = tokens / _PRESET_WORDS
         words = training["max_steps"] * batcher["size"] * ratio ** (0.7 if ratio < 1 else 0.5)
+        if (base := config["paths"].get("base")) and is_pretrained(base):
+            words *= _SHARE_OF_STEPS_FROM_A_BASE
+            _spare_the_encoder(config, min(ratio, 1.0))
         batcher["size"] = min(max(round(tokens / 100), 200), batcher["size"])
         config["corpora"]["train"]["max_length"] = batcher["size"]
         steps = steps or 100 * max(round(words / batcher["size"] / 100), 1)
@@ -198,6 +202,17 @@ def fit_to_corpus(
     )
     raw = f" and {raw_words:,} of raw text" * bool(raw_words)
     return f"Training takes {training['max_steps']:,} steps for {size.tokens:,} words{raw}."
+
+
+def _spare_the_encoder(config: Config, ratio: float) -> None:
+    """The less data there is, the more a pretrained encoder has to lose, and the slower it moves.
+
+    `ratio` is the corpus's size over the presets' own. The new labels' head always learns fast.
+    """
+    ratio = max(ratio, _SMALLEST_RATIO)
+    config["training"]["dropout"] = 0.3
+    config["training"]["optimizer"]["learn_rate"]["initial_rate"] = round(0.0025 * ratio**0.4, 5)
+    config["components"][NAME]["head_rate_scale"] = round(2 / ratio**0.55, 1)
 
 
 def find_vectors(choice: str | None, lang: str) -> str | None:

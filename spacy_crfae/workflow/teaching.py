@@ -107,6 +107,7 @@ class Lesson:
         entities = [[one for one in doc.ents if one.label_ in new] for doc in self.data.train]
         self._base.graft(component.model, component.labels, entities)
         taught = map(component.labels.index, self.taught)
+        shim.head_rate_scale = 1.0  # whatever the pipeline was trained with
         shim.label_rate_scales = dict.fromkeys(taught, _TAUGHT_RATE_SCALE)
 
     @property
