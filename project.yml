@@ -33,6 +33,7 @@ vars:
   settings: ""
   # For rebuilding en_crfae_core. See docs/pretrained.md.
   text_dir: "assets/open_text"
+  types_dir: ""
   test_dir: ""
   label_parts: -1
   gpu: -1
@@ -185,7 +186,10 @@ commands:
 
   - name: pretrained-train
     help: "Teach it the labels, on varied copies of the labelled text"
-    script: ['python -m pipelines.recipe train "${vars.text_dir}" --seed ${vars.seed}']
+    script:
+      - >-
+        python -m pipelines.recipe train "${vars.text_dir}" "--fine-types=${vars.types_dir}"
+        --seed ${vars.seed}
 
   - name: pretrained-publish
     help: "Calibrate it, and write it into pipelines/en_crfae_core"

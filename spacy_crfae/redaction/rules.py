@@ -16,7 +16,8 @@ from spacy_crfae.text.addresses import find_addresses
 _HOST_HINT = re.compile(r"[.@](?<=\w.)[^\W\d_]{2}|://")
 _AROUND_A_HOST = re.compile(r"[^\s<>\"]{0,256}")
 _IP = re.compile(
-    r"(?<![\w.:])(?:\d{1,3}(?:\.\d{1,3}){3}|[0-9a-fA-F]{0,4}(?::[0-9a-fA-F.]{0,15}){2,7})"
+    r"(?<!\d)(?<!\d\.)\d{1,3}(?:\.\d{1,3}){3}(?!\d)"
+    r"|(?<![\w.])[0-9a-fA-F]{0,4}(?::[0-9a-fA-F.]{0,15}){2,7}"
 )
 _IP_HINT = re.compile(r"\.\d{1,3}\.\d{1,3}\.\d|::|:[0-9a-fA-F]{1,4}:[0-9a-fA-F]{1,4}:")
 _IBAN = re.compile(r"(?<!\w)[A-Za-z]{2}\d\d(?: ?[A-Za-z0-9]{4}){2,7}(?: ?[A-Za-z0-9]{1,3})?(?!\w)")

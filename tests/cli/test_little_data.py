@@ -49,15 +49,18 @@ def test_spacy_train_takes_a_base_and_raw_text(crfae, trained):
     assert ("Ines Varga", "PER") in found("Ines Varga flew to Lima at 9 .")
 
 
-def test_raw_text_is_saved_without_what_is_annotated(crfae, folder):
+def test_raw_text_is_saved_without_what_is_annotated(crfae, folder, tiny_encoder):
     annotated = "nobody saw Tomas at 1000 ."
     rows = zip(annotated.split(), ["O", "O", "B-PER", "O", "O", "O"], strict=True)
     (folder / "dev.conll").write_text("".join(f"{word}\t{tag}\n" for word, tag in rows))
     (folder / "raw.txt").write_text(f"{annotated}\n\nIt rained in Lima.\n")
     options = ["--dev", "dev.conll", "--raw-text", "raw.txt", "--steps", 2]
-    assert "raw text is not used" in crfae("train", "gold.conll", *PLAIN, *options).stderr
+    printed = crfae("train", "gold.conll", *PLAIN, *options, "--encoder", tiny_encoder).output
+    assert "features: states" in printed  # since `baseline` has nothing else to reconstruct
     options += ["--preset", "crfae", "--lang", "xx", "--overwrite"]
-    assert "and 5 of raw text" in crfae("train", "gold.conll", *PLAIN, *options).output
+    printed = crfae("train", "gold.conll", *PLAIN, *options).output
+    assert "and 5 of raw text" in printed
+    assert "states" not in printed
     saved = DocBin().from_disk("out/raw_text.spacy").get_docs(spacy.blank("en").vocab)
     assert [doc.text for doc in saved] == ["It rained in Lima."]
 

@@ -36,3 +36,8 @@ def test_each_kind_is_found_whole(label, value, frame):
 )
 def test_dates_amounts_and_prose_are_left(text):
     assert found(text) == []
+
+
+def test_an_ip_address_is_found_after_a_key_and_before_a_port():
+    text = "IP:10.0.0.12:8080 host_192.168.1.7, IP:2001:db8::1"
+    assert found(text) == [("10.0.0.12", "IP"), ("192.168.1.7", "IP"), ("2001:db8::1", "IP")]
