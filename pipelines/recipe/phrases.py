@@ -25,6 +25,8 @@ class Phrases:
         self.small_words: list[str] = written["small_words"]
         self.columns: dict[str, str] = written["columns"]
         self._rules, self._labels = written["rules"], {"FIRST": "PERSON", **written["labels"]}
+        slots = re.findall(r"\{([A-Z_]+)[:}]", repr(self._rules))
+        self.labels = {self._labels.get(slot) or slot for slot in (*slots, *self.columns)}
         found = defaultdict(set)
         for text, label, _ in (piece for one in texts for piece in one if piece.label):
             if self._is_name(text) or (label in ("DATE", "PERCENT") and text[0].isdigit()):

@@ -83,7 +83,7 @@ class Teaching:
         config["components"][NAME].update(settings, model=model)
         layer_with("features", config)["features"].update(self._typed[0])
         labels = {piece.label for text in self.texts for piece in text if piece.label}
-        config["initialize"]["components"][NAME]["labels"] = sorted(labels)
+        config["initialize"]["components"][NAME]["labels"] = sorted(labels | self._variation.labels)
         return config
 
     @cached_property

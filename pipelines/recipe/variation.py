@@ -30,6 +30,11 @@ class Variation:
         self._rng = random.Random(0)
         self._phrases = Phrases(ready, texts, self._rng)
 
+    @property
+    def labels(self) -> set[str]:
+        """Those of the made-up passages."""
+        return self._phrases.labels
+
     def seed(self, seed: str) -> None:
         self._rng.seed(seed)
 

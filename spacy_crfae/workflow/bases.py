@@ -47,6 +47,11 @@ def is_pretrained(base: str) -> bool:
     return bool(layer.get("word_encoder_width"))
 
 
+def has_labels(base: str) -> bool:
+    meta: Any = srsly.read_json(pipeline_folder(base) / "meta.json")
+    return bool(meta.get("labels", {}).get(component_name(read_config(base), base)))
+
+
 def start_from(config: Config, base: str, *, takes_model: bool) -> None:
     """With `takes_model`, `config` gets the base's model, its settings and what comes before it."""
     config["paths"]["base"] = base

@@ -22,7 +22,7 @@ from spacy_crfae.text.tokenizer import tokenizer_config
 from spacy_crfae.vectors import files
 from spacy_crfae.vectors.sources import load_vectors, own_table
 from spacy_crfae.vectors.table import VectorTable
-from spacy_crfae.workflow.bases import find_base, is_pretrained, read_config, start_from
+from spacy_crfae.workflow.bases import find_base, has_labels, is_pretrained, read_config, start_from
 from spacy_crfae.workflow.presets import NAME, layer_with, load_preset, preset_text
 from spacy_crfae.workflow.reconstructing import (
     STATES,
@@ -184,7 +184,7 @@ def fit_to_corpus(
         words = training["max_steps"] * batcher["size"] * ratio ** (0.7 if ratio < 1 else 0.5)
         if (base := config["paths"].get("base")) and is_pretrained(base):
             words *= _SHARE_OF_STEPS_FROM_A_BASE
-            _spare_the_encoder(config, min(ratio, 1.0))
+            _spare_the_encoder(config, min(ratio, 1.0), has_labels=has_labels(base))
         batcher["size"] = min(max(round(tokens / 100), 200), batcher["size"])
         config["corpora"]["train"]["max_length"] = batcher["size"]
         steps = steps or 100 * max(round(words / batcher["size"] / 100), 1)
@@ -204,15 +204,17 @@ def fit_to_corpus(
     return f"Training takes {training['max_steps']:,} steps for {size.tokens:,} words{raw}."
 
 
-def _spare_the_encoder(config: Config, ratio: float) -> None:
+def _spare_the_encoder(config: Config, ratio: float, *, has_labels: bool) -> None:
     """The less data there is, the more a pretrained encoder has to lose, and the slower it moves.
 
-    `ratio` is the corpus's size over the presets' own. The new labels' head always learns fast.
+    `ratio` is the corpus's size over the presets' own. A base with no labels has more to learn.
     """
     ratio = max(ratio, _SMALLEST_RATIO)
+    of_encoder, of_head = (0.5, 0.4) if has_labels else (0.4, 0.55)
+    rate = round(0.0025 * ratio**of_encoder, 5)
     config["training"]["dropout"] = 0.3
-    config["training"]["optimizer"]["learn_rate"]["initial_rate"] = round(0.0025 * ratio**0.4, 5)
-    config["components"][NAME]["head_rate_scale"] = round(2 / ratio**0.55, 1)
+    config["training"]["optimizer"]["learn_rate"]["initial_rate"] = rate
+    config["components"][NAME]["head_rate_scale"] = round(2 / ratio**of_head, 1)
 
 
 def find_vectors(choice: str | None, lang: str) -> str | None:

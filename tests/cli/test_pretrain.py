@@ -10,7 +10,7 @@ from spacy_crfae.workflow.pretraining.cache import TargetCache
 from spacy_crfae.workflow.pretraining.text import ShardedText
 
 NETWORK = "components.crfae_ner.model.base"
-TINY = {f"{NETWORK}.{name}": 12 for name in ("width", "word_encoder_width", "char_filters")}
+TINY = {f"{NETWORK}.{name}": 32 for name in ("width", "word_encoder_width", "char_filters")}
 STATES = "reconstruction.heads.feature_states.weight"
 
 
@@ -46,7 +46,7 @@ def test_a_base_has_every_target_and_no_word_or_path_of_its_text(base, tiny_enco
 def test_plain_train_starts_from_it_with_no_encoder(crfae, columns, base, tmp_path, monkeypatch):
     monkeypatch.delattr("spacy_crfae.transformer.states.StateEncoder")
     (tmp_path / "a.conll").write_text(columns(60))
-    crfae("train", tmp_path / "a.conll", "--base", base, "--steps", 150, "-o", tmp_path / "out")
+    crfae("train", tmp_path / "a.conll", "--base", base, "--steps", 300, "-o", tmp_path / "out")
     nlp = spacy.load(tmp_path / "out" / "model-best")
     assert [one.label_ for one in nlp("Tomas flew to Lima at 5 .").ents] == ["PER", "LOC"]
     assert nlp.get_pipe("crfae_ner").features == ("gap",)

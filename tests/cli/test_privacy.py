@@ -56,7 +56,7 @@ def test_the_default_pipeline_and_its_wheel_have_the_credits_and_no_secret(crfae
     assert (".trained_on" in saved, ".trained_on" in wheel) == (True, False)
     assert b"License: CC BY-SA 4.0" in wheel["METADATA"]
     assert b"Wikinews" in saved["LICENSES_SOURCES"] == wheel["LICENSES_SOURCES"]
-    assert b"en_crfae_core 0.1.0 (weights)" in wheel["README.md"]
+    assert b"en_crfae_core 0.2.0 (weights)" in wheel["README.md"]
 
 
 def test_spacy_train_calibrates_and_neither_it_nor_spacy_package_leaks(crfae, folder, tmp_path):

@@ -25,7 +25,7 @@ def test_without_edge_transitions_the_edges_score_nothing_but_still_forbid():
 def test_scaling_changes_reaches_only_what_involves_that_label():
     scorer = TagScorer(width=3, n_labels=2, edge_transitions=True)
     before = scorer.weight.detach().clone()
-    with torch.no_grad(), scorer.scaling_changes({1: 10.0}):
+    with torch.no_grad(), scorer.scaling_changes(1.0, {1: 10.0}):
         for parameter in scorer.parameters():
             parameter += 1
     expected = torch.tensor([1.0] * 5 + [10.0] * 4)

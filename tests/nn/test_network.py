@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -82,9 +83,11 @@ def loss_and_gradients(network):
 
 
 def embed(network, dropout=0.0):
-    return network.encoder.embed(
-        DeviceBatch.from_batch(BATCH, WORDS, network.device), None, dropout=dropout
-    )
+    """The input before its own dropout."""
+    drop = Mock(side_effect=lambda values: values, rate=dropout)
+    return network.encoder.embed(DeviceBatch.from_batch(BATCH, WORDS, network.device), None, drop)[
+        0
+    ]
 
 
 def test_the_input_is_vector_spelling_and_input_features():

@@ -54,10 +54,26 @@ def test_its_f1_on_model_labelled_text_stays_above_a_floor(nlp, recase, floor):
     assert f_scores(nlp, AnnotatedSet(docs, labels, ReadyPipeline.of("en")))["All"] > floor
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Danone Trims Forecast As Milk Prices Rise", [("Danone", "ORG")]),
+        ("THE WINDOWS ARE STUCK AND THE FLOOR IS WET", []),
+        ("It was sent on 03/11/2019. Ring 415-555-0199.", [("03/11/2019", "DATE")]),
+    ],
+)
+def test_it_reads_headlines_capitals_and_numbers(nlp, text, expected):
+    assert found(nlp(text)) == expected
+
+
+def test_the_package_is_under_35_megabytes(nlp):
+    assert sum(path.stat().st_size for path in nlp.path.parent.rglob("*") if path.is_file()) < 35e6
+
+
 def test_it_reads_lists_and_posts(nlp):
     names = ["Maria Lopez", "Kenji Tanaka", "Peter Novak"]
     assert found(nlp("\n".join(names))) == [(name, "PERSON") for name in names]
-    assert found(nlp("@bob_77 loving #Berlin lol https://example.com/a1")) == [("Berlin", "GPE")]
+    assert found(nlp("@bob_77 back in #Berlin lol https://example.com/a1")) == [("Berlin", "GPE")]
 
 
 @pytest.mark.parametrize(

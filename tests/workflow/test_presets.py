@@ -7,6 +7,8 @@ from spacy.training.loop import train
 
 from spacy_crfae.corpus.report import Counts
 from spacy_crfae.workflow import presets, recipe
+from spacy_crfae.workflow.recipe import Recipe, fit_to_corpus
+from spacy_crfae.workflow.reconstructing import states_of
 
 STARTER = Path(__file__).parents[2] / "assets" / "starter"
 
@@ -24,13 +26,14 @@ def fitted(name, tokens, **settings):
 @pytest.mark.parametrize(
     "name", [name for name in presets.preset_names() if "transformer" not in name]
 )
-def test_every_preset_trains_saves_and_loads(name, gpu, mixed, tmp_path):
+def test_every_preset_trains_saves_and_loads(name, gpu, mixed, tiny_encoder, tmp_path):
     (tmp_path / "vectors.txt").write_text("the 1 0 1\nLondon 0 1 1\n")
     config, notes = presets.load_preset(name)
     config["paths"]["vectors"] = str(tmp_path / "vectors.txt")
     for split in ("train", "dev"):
         config["corpora"][split].update(path=str(STARTER / f"{split}.conll"), limit=3)
-    config["components"]["crfae_ner"]["mixed_precision"] = mixed  # which a CPU ignores
+    config["components"]["crfae_ner"]["mixed_precision"] = mixed
+    (states_of(config) or {})["encoder"] = tiny_encoder
     config["training"].update(max_steps=2, eval_frequency=2)
     if gpu >= 0:
         spacy.require_gpu(gpu)
@@ -110,3 +113,16 @@ def test_the_languages_largest_installed_vectors_are_chosen(monkeypatch, tmp_pat
         lambda path: dict(zip(("lang", "vectors"), metas[path.name], strict=True)),
     )
     assert [recipe.installed_vectors(lang) for lang in ("en", "fi")] == ["en_lg", None]
+
+
+def test_a_pretrained_base_learns_the_slower_the_less_data_there_is():
+    def fitted(words, **choices):
+        config, _ = Recipe.chosen(lang="en", vectors=None, **choices).unfitted()
+        fit_to_corpus(config, Counts(tokens=words))
+        return config["paths"]["base"], config["training"]["optimizer"]["learn_rate"][
+            "initial_rate"
+        ]
+
+    assert fitted(4_000, preset=None, base=None) == ("en_crfae_core", 0.00035)
+    assert fitted(10**6, preset="accurate", base=None) == ("en_crfae_core", 0.0025)
+    assert fitted(4_000, preset="deep", base=None) == (None, 0.003)
