@@ -12,6 +12,7 @@ from spacy_crfae.experiments.tables import mean_cell, percentages
 CORPORA = {
     "conll2003": "CoNLL-2003",
     "conll2003_20_documents": "20 documents of it",
+    "conll2003_300_sentences": "300 sentences of it",
     "wnut17": "WNUT17",
     "ncbi_disease": "NCBI disease",
     "crossner_ai": "CrossNER ai",
@@ -19,12 +20,10 @@ CORPORA = {
     "fashion": "Fashion brands",
 }
 NAMES = {
-    "accurate+news": "`accurate`, extra news",
-    "accurate+news-large": "`accurate`, extra news, large teacher",
-    "train+crfae": "`train`, `crfae` preset",
-    "train+crfae+vectors": "`train`, `crfae` preset, large vectors",
+    "crfae+news": "`crfae`, extra news",
+    "crfae+news-large": "`crfae`, extra news, large teacher",
     "train+distill": "`train --distill`",
-    "train+vectors": "`train`, large vectors",
+    "train+raw": "`train --raw-text`",
     "transformer_large+bonus": "`transformer_large`, bonus 3",
     "ner_accuracy": "spaCy's `ner`",
     "ner_accuracy+vectors": "spaCy's `ner`, large vectors",

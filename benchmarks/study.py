@@ -58,6 +58,9 @@ def main(
     vectors: str = "vectors/table.npz",
     base: Annotated[str, typer.Option(help="With the preset `base`, its own model.")] = "none",
     settings: Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE")] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(help="An extension to take off the model: SAC or CRFAE.")
+    ] = None,
     cases: Annotated[bool, typer.Option(help="Score dev in other cases too.")] = False,
     other_text: Annotated[Path | None, typer.Option(help="The folder of OTHER_TEXT.")] = None,
     keep: Annotated[Path | None, typer.Option(help="A folder to leave the pipeline in.")] = None,
@@ -85,6 +88,8 @@ def main(
         docs, raw = with_labelled_text(gold, larger, raw, kept / LABELLED, nested=False), []
     config, changes = choices.config_for(docs, raw), parse_overrides(settings or [])
     config["training"]["patience"] = 0
+    component = config["components"]["crfae_ner"]
+    component["model"] = _without(component["model"], without or [])
     for name, value in changes.items():
         override(config, name, value)
     nlp = spacy_crfae.train(
@@ -95,9 +100,17 @@ def main(
     )
     seen = _other_scores(nlp, dev, cases=cases, other_text=other_text)
     details = {"corpus": corpus, "preset": preset, "settings": changes, **seen}
+    details |= {"without": without} if without else {}
     save_run(record, replace(found, details=details))
     figures = (f"{name} {100 * f:.2f}" for name, f in {"dev_f": found.dev_f, **seen}.items())
     print(f"Recorded {record}-{seed}:", *figures)
+
+
+def _without(model: dict[str, Any], extensions: list[str]) -> dict[str, Any]:
+    if "base" not in model:
+        return model
+    base = _without(model["base"], extensions)
+    return base if model["@architectures"].split(".")[1] in extensions else {**model, "base": base}
 
 
 def _other_scores(

@@ -50,7 +50,7 @@ class CrfaeEngine(SpacyNlpEngine):
             token.lemma_ = token.lemma_ or token.lower_
         stored: Any = stored_probabilities(doc)
         others = [entity for entity in doc.ents if entity._.crfae_score is None]
-        found = self._redactors[language].found_in(doc, stored[1], others, None)
+        found = self._redactors[language].found_in(doc.text, stored[1], others, None)
         spans, scores = list[Any](), []
         for start, end, label, score, _ in found.hidden:
             for piece in found.layout.pieces(start, end):

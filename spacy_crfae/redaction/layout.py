@@ -14,7 +14,9 @@ from spacy_crfae.text.markup import Kind, find_markup, markdown, tags, wiki
 from spacy_crfae.text.spelling import respell
 
 _FREE = re.compile(rb"\0+")
-_LINE = re.compile(r"[^\s](?:[^\r\n]*[^\s])?")
+# Quotation marks and commas at either end give nothing away.
+_END = r"""[^\s"'\u2018\u2019\u201c\u201d\u00ab\u00bb,;:]"""
+_LINE = re.compile(rf"{_END}(?:[^\r\n]*{_END})?")
 _HAS_A_WORD = re.compile(r"[^\W_]")
 _JSON_OPENING = re.compile(r'\ufeff?\s*[\[{"]')
 _JSON_VALUE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|(?P<number>-?\d[\d.eE+-]*)')

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Span
 from spacy.util import minibatch
 
 from spacy_crfae.corpus.symbol_runs import TOO_MANY_SYMBOLS, stalls_tokenizer
@@ -142,17 +142,20 @@ class Redactor:
         return None
 
     def find(self, texts: Iterable[str], *, threshold: float | None = None) -> Iterator[Found]:
-        # The component gives only probabilities, and whatever the others find is taken as certain.
-        docs = self.nlp.pipe(texts, disable=[self.component.name])
-        for batch in minibatch(docs, self.nlp.batch_size):
-            for doc, rows in zip(batch, token_probabilities_of(self.component, batch), strict=True):
+        for batch in minibatch(texts, self.nlp.batch_size):
+            # The component gives only probabilities, and what the others find is taken as certain.
+            docs = list(self.nlp.pipe(batch, disable=[self.component.name]))
+            found = token_probabilities_of(self.component, docs)
+            for text, doc, rows in zip(batch, docs, found, strict=True):
+                # `Doc.text` is slow, and needed only where a tokenizer alters the spaces.
+                is_whole = len(doc) and doc[-1].idx + len(doc[-1].text_with_ws) == len(text)
                 others = doc.ents if len(self.nlp.pipe_names) > 1 else ()
-                yield self.found_in(doc, rows, others, threshold)
+                yield self.found_in(text if is_whole else doc.text, rows, others, threshold)
 
     def found_in(
-        self, doc: Doc, rows: TokenProbabilities, others: Iterable[Any], threshold: float | None
+        self, text: str, rows: TokenProbabilities, others: Iterable[Span], threshold: float | None
     ) -> Found:
-        layout = Layout(doc.text)
+        layout = Layout(text)
         words = Words(layout.plain, layout.is_fixed if layout.has_markup else None)
         certain = self._by_rule(layout)
         for span in (span for span in others if span.label_ in self.labels):
@@ -169,7 +172,7 @@ class Redactor:
                 [*runs_of(tokens, layout.plain), *(one for one in certain if one.label != "URL")],
             )
             findings += [*tokens, *names.recurrences(words)]
-        return Found(layout, findings, all_names, len(doc))
+        return Found(layout, findings, all_names, len(rows.starts))
 
     def _label_sets(self) -> list[list[str]]:
         """Among more labels, the calibrated ones are searched alone too, so as to hide no less."""

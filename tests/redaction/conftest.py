@@ -26,6 +26,6 @@ def finding(nlp):
             values[(starts >= first) & (ends <= first + len(name)), labels.index(label)] = (
                 probability
             )
-        return redactor.found_in(doc, TokenProbabilities(starts, ends, values), (), threshold)
+        return redactor.found_in(text, TokenProbabilities(starts, ends, values), (), threshold)
 
     return find

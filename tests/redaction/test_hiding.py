@@ -56,6 +56,12 @@ def test_a_mask_keeps_offsets_and_lines(finding):
     )
 
 
+def test_quotation_marks_around_a_name_stay(finding):
+    assert (
+        finding('Ask "Ann", then', {'"Ann",': "PERSON"}).redacted("label") == 'Ask "[PERSON]", then'
+    )
+
+
 def test_hide_chooses_labels_and_leaves_the_rules_on(finding):
     text = "Ann Leeson of Oslo, on 212-555-0143"
     found = finding(text, {**ANN, "Oslo": "GPE"}, hide=["GPE"])
