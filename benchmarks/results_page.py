@@ -11,7 +11,6 @@ from spacy_crfae.experiments.tables import mean_cell, percentages
 
 CORPORA = {
     "conll2003": "CoNLL-2003",
-    "conll2003_20_documents": "20 documents of it",
     "conll2003_300_sentences": "300 sentences of it",
     "wnut17": "WNUT17",
     "ncbi_disease": "NCBI disease",
@@ -22,7 +21,6 @@ CORPORA = {
 NAMES = {
     "crfae+news": "`crfae`, extra news",
     "crfae+news-large": "`crfae`, extra news, large teacher",
-    "train+distill": "`train --distill`",
     "train+raw": "`train --raw-text`",
     "transformer_large+bonus": "`transformer_large`, bonus 3",
     "ner_accuracy": "spaCy's `ner`",

@@ -162,9 +162,9 @@ class Redactor:
             start, end = layout.in_plain(np.array([span.start_char, span.end_char])).tolist()
             certain.append(Finding(start, end, span.label_, CERTAIN))
         findings, all_names = list(certain), []
-        for labels in self._label_sets():
+        for columns in self._column_sets:
             tokens = self._tokens(
-                rows, layout, labels, self.threshold if threshold is None else threshold
+                rows, layout, columns, self.threshold if threshold is None else threshold
             )
             all_names.append(names := Names(self.nlp.Defaults.stop_words))
             names.learn(
@@ -174,21 +174,25 @@ class Redactor:
             findings += [*tokens, *names.recurrences(words)]
         return Found(layout, findings, all_names, len(rows.starts))
 
-    def _label_sets(self) -> list[list[str]]:
+    @cached_property
+    def _column_sets(self) -> list[list[int]]:
         """Among more labels, the calibrated ones are searched alone too, so as to hide no less."""
         calibrated = set(self.guarantee.labels if self.guarantee else ())
         is_within = calibrated and calibrated < set(self.labels)
-        return [self.labels, *([sorted(calibrated)] if is_within else ())]
+        sets = [self.labels, *([calibrated] if is_within else ())]
+        return [[i for i, one in enumerate(self.component.labels) if one in some] for some in sets]
 
     def _tokens(
-        self, rows: TokenProbabilities, layout: Layout, labels: list[str], threshold: float
+        self, rows: TokenProbabilities, layout: Layout, columns: list[int], threshold: float
     ) -> list[Finding]:
         own = self.component.labels
-        if not (columns := [i for i, label in enumerate(own) if label in labels]):
+        if not columns:
             return []
         values = rows.values if len(columns) == len(own) else rows.values[:, columns]
         scores = np.minimum(values.sum(axis=1, dtype=float), CERTAIN)
         chosen = (scores >= threshold).nonzero()[0]
+        if not len(chosen):
+            return []
         starts, ends = (layout.in_plain(one[chosen]).tolist() for one in (rows.starts, rows.ends))
         names = [own[columns[i]] for i in values[chosen].argmax(axis=1).tolist()]
         return list(map(Finding, starts, ends, names, scores[chosen].tolist()))

@@ -33,14 +33,16 @@ _YEAR = r"(?:1[5-9]|20)\d\d"
 _OTHER_NUMBER = re.compile(
     rf"(?:{_DATE})(?: \d\d?| ?[\u2013-] ?(?:{_DATE}))?|{_YEAR}(?: ?[ \u2013/-] ?{_YEAR})+|\d+\.\d+"
 )
-_NOT_A_DIGIT = re.compile(r"\D")
+_DIGIT, _NOT_A_DIGIT = re.compile(r"\d"), re.compile(r"\D")
 # A number without a country code may be from anywhere, and these cover the usual lengths.
 _REGIONS = "US", "GB", "DE"
 _CARD_DIGITS, _FEWEST_ACCOUNT_DIGITS, _MOST_PHONE_CHARACTERS = range(12, 20), 8, 40
 
 
 def find_by_rule(text: str) -> Iterator[Finding]:
-    for finder in (_addresses, _ip_addresses, _ibans, _numbers):
+    for finder in (
+        (_addresses, _ip_addresses, _ibans, _numbers) if _DIGIT.search(text) else [_addresses]
+    ):
         yield from (Finding(*found, CERTAIN, is_by_rule=True) for found in finder(text))
 
 
