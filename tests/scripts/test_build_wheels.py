@@ -5,7 +5,7 @@ from build_wheels import slim_metadata
 from packaging.requirements import Requirement
 
 
-def test_the_slim_distribution_lacks_only_the_heavy_libraries():
+def test_the_slim_distribution_lacks_only_what_prediction_does_not_need():
     ours = distribution("spacy-crfae")
     text = ours.read_text("METADATA") or ours.read_text("PKG-INFO")
     full, slim = message_from_string(text), message_from_string(slim_metadata(text))
@@ -18,7 +18,8 @@ def test_the_slim_distribution_lacks_only_the_heavy_libraries():
 
     assert (slim["Name"], slim.get_payload()) == ("spacy-crfae-slim", full.get_payload())
     heavy = {"torch", "scikit-learn", "scipy", "seqeval", "matplotlib"}
-    assert needs(full) - needs(slim) == heavy
+    for_redaction = {"linkify-it-py", "phonenumbers", "python-stdnum"}
+    assert needs(full) - needs(slim) == heavy | for_redaction
     assert needs(full, "cuda13") - needs(full) == {"cupy-cuda13x"}
     assert needs(slim, "cuda12") == needs(slim, "cuda13") == needs(slim)
     assert needs(slim, "transformers") == needs(slim) < needs(slim, "parquet")
