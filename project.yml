@@ -31,8 +31,14 @@ vars:
   seeds: ""
   share: ""
   settings: ""
-  # For rebuilding en_crfae_core. See docs/pretrained.md.
+  # For building a ready pipeline. See docs/other-languages.md, and docs/pretrained.md for English.
   text_dir: "assets/open_text"
+  english_dir: ""
+  gold: ""
+  gold_dev: ""
+  gold_labels: ""
+  encoder: ""
+  work_dir: ""
   types_dir: ""
   test_dir: ""
   label_parts: -1
@@ -50,7 +56,7 @@ directories: ["corpus", "packages", "training", "vectors"]
 workflows:
   all: [fetch, convert, vectors, check, distill, configure, train, calibrate, package, evaluate]
   score: [fetch, convert, vectors, distill, configure, train, calibrate, evaluate]
-  pretrained: [pretrained-label, pretrained-vectors, pretrained-base, pretrained-train, pretrained-publish]
+  pretrained: [pretrained-build]
   # The papers' experiments. See docs/method.md.
   methods: [fetch, convert, vectors, plan-methods]
   wu-roles: [fetch, convert, vectors, plan-wu-roles]
@@ -164,36 +170,19 @@ commands:
     deps:
       - "training/${vars.corpus}/${vars.config}/model-best"
 
-  - name: pretrained-label
-    help: "Have en_core_web_trf label the text that has no labels yet"
-    script:
-      - "python scripts/install_english.py --sources downloads/en_core_web_trf-3.8.0"
-      - 'python -m pipelines.recipe label "${vars.text_dir}" --parts=${vars.label_parts}'
-
-  - name: pretrained-vectors
-    help: "Build the small table of word vectors for en_crfae_core"
-    script:
-      - "python scripts/build_vectors.py pretrained auto --width 300 --output vectors/large.npz"
-      - >-
-        python -m spacy crfae vectors vectors/large.npz --width 200 --vectors-mb 29
-        --output vectors/en_crfae_core.npz
-    outputs:
-      - "vectors/en_crfae_core.npz"
-
-  - name: pretrained-base
-    help: "Pretrain a base on the raw text"
-    script: ['python -m pipelines.recipe pretrain "${vars.text_dir}" --seed ${vars.seed}']
-
-  - name: pretrained-train
-    help: "Teach it the labels, on varied copies of the labelled text"
+  - name: pretrained-build
+    help: "Build a ready pipeline and its wheel from raw text, or go on with a stopped build"
     script:
       - >-
-        python -m pipelines.recipe train "${vars.text_dir}" "--fine-types=${vars.types_dir}"
-        --seed ${vars.seed}
+        python -m pipelines.recipe build "${vars.text_dir}" --lang ${vars.lang} "--vectors=${vars.vectors}"
+        "--english-dir=${vars.english_dir}" "--gold=${vars.gold}" "--gold-dev=${vars.gold_dev}"
+        "--gold-labels=${vars.gold_labels}" "--encoder=${vars.encoder}" "--types-dir=${vars.types_dir}"
+        "--test-dir=${vars.test_dir}" --label-parts=${vars.label_parts} "--work-dir=${vars.work_dir}"
+        --seed ${vars.seed} --gpu-id ${vars.gpu}
 
   - name: pretrained-publish
-    help: "Calibrate it, and write it into pipelines/en_crfae_core"
-    script: ['python -m pipelines.recipe publish "--test-dir=${vars.test_dir}"']
+    help: "Replace the language's pipeline in pipelines/ with the one that was built"
+    script: ['python -m pipelines.recipe publish --lang ${vars.lang} "--work-dir=${vars.work_dir}"']
 
   - name: plan-methods
     help: "Both methods"

@@ -35,7 +35,7 @@ def measure(test_dir: Path, rivals: list[str]) -> dict[str, Any]:
             "f1": {name: scoring.f_scores(nlp, test_set) for name, test_set in sets.items()},
             **{key: row[key] for key in ("words_per_second", "ratio", "disk_mb")},
         }
-    errors = scoring.calibrate(ours, sets)[1]
+    errors = scoring.errors_left_out(ours, sets)
     return {"pipelines": pipelines, "calibration_error_left_out": errors}
 
 

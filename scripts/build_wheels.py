@@ -1,4 +1,4 @@
-"""Build the wheels of both distributions and of en_crfae_core.
+"""Build the wheels of both distributions and of the ready pipelines.
 
 The slim distribution's wheel is the full one with other metadata.
 """
@@ -52,7 +52,8 @@ def main(
 ) -> None:
     if build:
         run_module("build", ROOT, "--outdir", output)  # through the sdist, so that it is checked
-        run_module("build", ROOT / "pipelines" / "en_crfae_core", "--wheel", "--outdir", output)
+        for package in sorted(ROOT.glob("pipelines/*/pyproject.toml")):
+            run_module("build", package.parent, "--wheel", "--outdir", output)
     for full in sorted(output.glob("spacy_crfae-*.whl")):
         write_slim_wheel(full, output)
 

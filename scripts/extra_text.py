@@ -5,6 +5,7 @@ Only the words are taken, never a corpus's own annotation. docs/benchmarks.md cr
 
 import html
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -122,3 +123,7 @@ def _read(corpora: Path, pattern: str) -> Iterator[str]:
 def _paragraphs(parts: list[str]) -> str:
     text = "\n\n".join(filter(None, (" ".join(part.split()) for part in parts)))
     return re.sub("`` ?| ?''", '"', text)
+
+
+if __name__ == "__main__":
+    print(fetch_text(sys.argv[1]))

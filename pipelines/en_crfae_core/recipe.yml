@@ -12,6 +12,9 @@ meta:
 
 teacher: "downloads/en_core_web_trf-3.8.0"
 pretraining_words: 6050000
+vectors: ["downloads/en_core_web_lg-3.5.0", "downloads/en_core_web_lg-3.8.0"]
+vector_width: 200
+vectors_mb: 29
 
 # The teacher counts these as part of a name, and the annotated sets do not.
 articles: ["the"]

@@ -1,1 +1,1 @@
-"""How `en_crfae_core` is made: `python -m pipelines.recipe --help`."""
+"""How a ready pipeline is made, for any language: `python -m pipelines.recipe --help`."""

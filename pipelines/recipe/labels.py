@@ -8,32 +8,28 @@ import gzip
 import hashlib
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from spacy.language import Language
-from spacy.tokens import Doc
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from pipelines.recipe.text import Text, from_offsets
-from spacy_crfae.annotation.selection import weigh
+from pipelines.recipe.text import Offsets, Text, from_offsets
 from spacy_crfae.atomic import atomic_output
-from spacy_crfae.corpus.raw_text import read_texts
-from spacy_crfae.evaluation.loading import find_component, up_to
-from spacy_crfae.transformer.quantising import quantise
 
 FORMAT = 1
 _CHARACTERS_A_PART = 500_000
-_PASSAGES_A_BATCH = 8
+_PASSAGES_A_BATCH = 64
+
+Labeller = Callable[[list[str]], Iterable[list[Offsets]]]
 
 
 def passage_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def read_labels(folder: Path) -> dict[str, list[tuple[int, int, str]]]:
-    """The start, end and label of each entity, by the hash of its passage."""
+def read_labels(folder: Path) -> dict[str, list[Offsets]]:
+    """The entities of each passage, by its hash."""
     labels = {}
     for path in sorted(folder.glob("*.json.gz")):
         for key, gaps in json.loads(gzip.decompress(path.read_bytes()))["passages"].items():
@@ -43,57 +39,43 @@ def read_labels(folder: Path) -> dict[str, list[tuple[int, int, str]]]:
     return labels
 
 
-def labelled_texts(text: Path, folder: Path) -> dict[str, list[Text]]:
-    """The passages of each file in `text` that have labels in `folder`."""
+def labelled_texts(passages: list[str], folder: Path) -> list[Text]:
+    """Those of the passages that have labels in `folder`."""
     labels = read_labels(folder)
-    return {
-        path.stem: [
-            from_offsets(passage, labels[key])
-            for passage in read_texts(path)
-            if (key := passage_hash(passage)) in labels
-        ]
-        for path in sorted(text.glob("*.txt"))
-    }
+    keys = zip(passages, map(passage_hash, passages), strict=True)
+    return [from_offsets(passage, labels[key]) for passage, key in keys if key in labels]
 
 
-def unlabelled_parts(text: Path, folder: Path, student: Language) -> list[list[str]]:
-    """The passages that the student is least sure of come first, since they teach it most."""
-    done, component = read_labels(folder), find_component(student)
-    texts = (one for path in sorted(text.glob("*.txt")) for one in read_texts(path))
-    passages = [one for one in dict.fromkeys(texts) if passage_hash(one) not in done]
-    doubts: dict[str, float] = {}
-    for batch in minibatch(tqdm(passages, desc="Ranking", unit=" passages"), student.batch_size):
-        docs = list(up_to(component, student, batch))
-        doubts |= {one.item: one.worth for one in weigh(component, docs, batch)}
-    ranked = sorted(doubts, key=doubts.__getitem__, reverse=True)
+def unlabelled(passages: list[str], folder: Path) -> list[str]:
+    done = read_labels(folder)
+    return [one for one in dict.fromkeys(passages) if passage_hash(one) not in done]
+
+
+def in_parts(passages: list[str]) -> list[list[str]]:
     parts: dict[int, list[str]] = {}
-    for passage, total in zip(ranked, itertools.accumulate(map(len, ranked)), strict=True):
+    for passage, total in zip(passages, itertools.accumulate(map(len, passages)), strict=True):
         parts.setdefault(total // _CHARACTERS_A_PART, []).append(passage)
     return list(parts.values())
 
 
-def label_parts(teacher: Language, parts: list[list[str]], folder: Path, *, int8: bool) -> None:
-    name = "{lang}_{name} {version}".format(**teacher.meta) + ", int8" * int8
-    if int8:
-        for layer in teacher.get_pipe("transformer").model.walk():  # type: ignore[attr-defined]
-            for shim in layer.shims:
-                quantise(shim._model)
-        list(teacher.pipe(parts[0][:_PASSAGES_A_BATCH]))  # of all lengths, to set the scales
+def label_parts(label: Labeller, parts: list[list[str]], folder: Path, *, teacher: str) -> None:
+    """Each part is saved when it is done, with the name of its `teacher`."""
     total = sum(len(passage) for part in parts for passage in part)
     with tqdm(total=total, desc="Labelling", unit="char", unit_scale=True) as bar:
         for part in parts:
             passages: dict[str, list] = {}
             for batch in minibatch(sorted(part, key=len), _PASSAGES_A_BATCH):
-                passages |= {passage_hash(d.text): list(_as_gaps(d)) for d in teacher.pipe(batch)}
+                found = zip(batch, label(batch), strict=True)
+                passages |= {passage_hash(text): list(_as_gaps(own)) for text, own in found}
                 bar.update(sum(map(len, batch)))
-            saved = {"format": FORMAT, "teacher": name, "passages": passages}
+            saved = {"format": FORMAT, "teacher": teacher, "passages": passages}
             data = json.dumps(saved, separators=(",", ":")).encode()
             with atomic_output(folder / f"{passage_hash(''.join(passages))}.json.gz") as draft:
                 draft.write_bytes(gzip.compress(data, mtime=0))
 
 
-def _as_gaps(doc: Doc) -> Iterator[tuple[int, int, str]]:
-    end = 0
-    for span in doc.ents:
-        yield span.start_char - end, span.end_char - span.start_char, span.label_
-        end = span.end_char
+def _as_gaps(entities: list[Offsets]) -> Iterator[tuple[int, int, str]]:
+    done = 0
+    for start, end, label in entities:
+        yield start - done, end - start, label
+        done = end

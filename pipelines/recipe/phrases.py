@@ -5,6 +5,7 @@ import re
 import string
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from pipelines.recipe.language import ReadyPipeline
 from pipelines.recipe.text import Piece, Text
@@ -20,11 +21,12 @@ class Phrases:
     """Each distinct name of the labelled text is as likely as any other of its label."""
 
     def __init__(self, ready: ReadyPipeline, texts: Iterable[Text], rng: random.Random) -> None:
-        self._ready, self._rng, written = ready, rng, ready.phrases
+        self._ready, self._rng, written = ready, rng, defaultdict[str, Any](dict, ready.phrases)
         self.kinds: dict[str, float] = written["kinds"]
-        self.small_words: list[str] = written["small_words"]
+        self.small_words: list[str] = list(written["small_words"])
         self.columns: dict[str, str] = written["columns"]
-        self._rules, self._labels = written["rules"], {"FIRST": "PERSON", **written["labels"]}
+        self._rules = {"hashtag": ["{word}"], **written["rules"]}
+        self._labels = {"FIRST": "PERSON", **written["labels"]}
         slots = re.findall(r"\{([A-Z_]+)[:}]", repr(self._rules))
         self.labels = {self._labels.get(slot) or slot for slot in (*slots, *self.columns)}
         found = defaultdict(set)
@@ -43,9 +45,12 @@ class Phrases:
     def like(self, piece: Piece) -> Piece:
         """Another name that fits the same sentence, or the same one if there is none."""
         text, label, _ = piece
-        if label == "MONEY" and re.match(r"[$£€]", text):
+        if label == "MONEY" and re.match(r"[$£€]", text) and "amount" in self._rules:
             return Piece(self.expand("{amount}"), label)
-        if label == "DATE" and len(re.findall(r"\b\d+\b", text)) == 2 <= text.count(" ") < 3:
+        is_whole_date = label == "DATE" and len(re.findall(r"\b\d+\b", text)) == 2 == text.count(
+            " "
+        )
+        if is_whole_date and "digits_date" in self._rules:
             return Piece(self.expand("{digits_date}"), label)  # for a day, a month and a year
         others = self._alike.get((label, self._form(text)))
         if label in ("DATE", "PERCENT") or not (others and self._is_name(text)):
@@ -56,8 +61,8 @@ class Phrases:
         parts = _SLOT.split(self.expand(template.replace("{MONEY}", "{money}")))
         text = [Piece(parts[0])]
         for slot, given, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-            name = given or self._rng.choice(self._names[slot])
-            text += [Piece(name, self._labels.get(slot) or slot), Piece(after)]
+            name = given or self._rng.choice(self._names.get(slot) or [""])
+            text += [Piece(name, (self._labels.get(slot) or slot) * bool(name)), Piece(after)]
         return text
 
     def expand(self, template: str) -> str:
@@ -75,7 +80,11 @@ class Phrases:
         first, _, rest = text.partition(" ")
         bare = rest if first in self._ready.articles else text
         is_possessive = text.endswith(tuple(self._ready.possessives))
-        return bool(_NAME.fullmatch(bare)) and bare[0].isupper() and not is_possessive
+        return (
+            bool(_NAME.fullmatch(bare))
+            and not (bare[0].islower() or bare[0].isdigit())
+            and not is_possessive
+        )
 
     def _form(self, name: str) -> tuple[str, bool, bool]:
         first = name.partition(" ")[0]

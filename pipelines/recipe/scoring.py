@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Span
 
 from pipelines.recipe.test_sets import AnnotatedSet, Entity
+from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.calibration import calibration_error, fit_temperature
 from spacy_crfae.evaluation.loading import find_component
 from spacy_crfae.evaluation.scores import f_score
@@ -52,21 +53,36 @@ class _Judged:
             self._known[temperature] = np.array(values)[self._is_compared]
         return self._known[temperature]
 
+    def error(self, temperature: float) -> float:
+        return round(calibration_error(self.probabilities(temperature), self.correct), 4)
 
-def calibrate(nlp: Language, test_sets: dict[str, AnnotatedSet]) -> tuple[float, dict[str, float]]:
-    """One temperature for all the sets, and each set's error at one that is fitted without it."""
+
+def fit(nlp: Language, test_sets: list[AnnotatedSet]) -> float:
+    """One temperature for all the sets."""
+    return _fit([_Judged(nlp, test_set) for test_set in test_sets])
+
+
+def error_on(nlp: Language, test_set: AnnotatedSet) -> float:
+    """The expected calibration error at the pipeline's own temperature."""
+    judged = _Judged(nlp, test_set)
+    return judged.error(find_component(nlp).temperature)
+
+
+def errors_left_out(nlp: Language, test_sets: dict[str, AnnotatedSet]) -> dict[str, float]:
+    """Each set's calibration error at a temperature that is fitted without it."""
     judged = {name: _Judged(nlp, test_set) for name, test_set in test_sets.items()}
-
-    def fit(some: list[_Judged]) -> float:
-        return fit_temperature(
-            lambda temperature: np.concatenate([one.probabilities(temperature) for one in some]),
-            np.concatenate([one.correct for one in some]),
-        )
-
     errors = {}
     for name, left_out in judged.items():
         # A set and its lower-case copy have the same annotation, so they are left out together.
         others = [one for other, one in judged.items() if other.split()[0] != name.split()[0]]
-        error = calibration_error(left_out.probabilities(fit(others)), left_out.correct)
-        errors[name] = round(error, 4)
-    return fit(list(judged.values())), errors
+        errors[name] = left_out.error(_fit(others))
+    return errors
+
+
+def _fit(some: list[_Judged]) -> float:
+    if not len(correct := np.concatenate([one.correct for one in some])):
+        raise InputError("The pipeline finds no entities in the text to calibrate on. Give more.")
+    return fit_temperature(
+        lambda temperature: np.concatenate([one.probabilities(temperature) for one in some]),
+        correct,
+    )

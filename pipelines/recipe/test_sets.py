@@ -39,10 +39,8 @@ class AnnotatedSet:
 
     def _trimmed(self, number: int, span: Span, label: str) -> Entity:
         """The teacher counts a leading article and a closing possessive, and the sets do not."""
-        start, end = span.start, span.end
-        start += end - start > 1 and span[0].lower_ in self.ready.articles
-        end -= end - start > 1 and span[-1].lower_ in self.ready.possessives
-        return number, start, end, label
+        bare = self.ready.bare(span)
+        return number, bare.start, bare.end, label
 
 
 def read_test_sets(ready: ReadyPipeline, folder: Path, nlp: Language) -> dict[str, AnnotatedSet]:

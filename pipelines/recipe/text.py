@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from spacy_crfae.features.precomputed import attach_targets, targets_of
 from spacy_crfae.text.retokenizing import token_bounds
@@ -21,14 +21,23 @@ class Piece(NamedTuple):
 
 
 Text = list[Piece]
+Offsets = tuple[int, int, str]  # an entity's first character, its end and its label
 
 
-def from_offsets(text: str, entities: Iterable[tuple[int, int, str]]) -> Text:
+def from_offsets(text: str, entities: Iterable[Offsets]) -> Text:
     pieces, done = [], 0
     for start, end, label in entities:
         pieces += [Piece(text[done:start], "", done), Piece(text[start:end], label, start)]
         done = end
     return [*pieces, Piece(text[done:], "", done)]
+
+
+def offsets_of(spans: Iterable[Span]) -> list[Offsets]:
+    return [(span.start_char, span.end_char, span.label_) for span in spans]
+
+
+def count_characters(texts: Iterable[Text]) -> int:
+    return sum(len(piece.text) for text in texts for piece in text)
 
 
 def plain(text: Text) -> str:

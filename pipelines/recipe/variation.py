@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from pipelines.recipe.language import ReadyPipeline
 from pipelines.recipe.phrases import Phrases
-from pipelines.recipe.text import Piece, Text, joined, lines_of
+from pipelines.recipe.text import Piece, Text, count_characters, joined, lines_of
 
 _SWAPPED_PASSAGES, _SWAPPED_NAMES = 0.35, 0.4
 _WRAPPED_PASSAGES, _DECORATED_PASSAGES = 0.05, 0.05
@@ -48,8 +48,9 @@ class Variation:
         return self.in_some_case(text)
 
     def made_up(self, beside: list[Text]) -> Iterator[Text]:
-        size, kinds = sum(len(one.text) for text in beside for one in text), self._phrases.kinds
-        count = round(_MADE_UP * size / 1000)
+        if not (kinds := self._phrases.kinds):
+            return
+        count = round(_MADE_UP * count_characters(beside) / 1000)
         for kind in self._rng.choices(list(kinds), list(kinds.values()), k=count):
             maker = {"list": self._list, "table": self._table}.get(kind)
             text = self._phrases.fill(maker() if maker else f"{{{kind}}}")

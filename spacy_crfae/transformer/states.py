@@ -44,6 +44,14 @@ class StateEncoder:
             )
         return states.cpu().numpy()
 
+    def words(self) -> list[str]:
+        """Those that it reads as one piece. Most encoders list the frequent ones first."""
+        tokenizer = self._shim.parts.tokenizer
+        pieces = tokenizer.batch_decode([[number] for number in range(len(tokenizer))])
+        words = [word for word in dict.fromkeys(map(str.strip, pieces)) if word.isalpha()]
+        encoded = tokenizer(words, add_special_tokens=False)["input_ids"] if words else []
+        return [word for word, ids in zip(words, encoded, strict=True) if len(ids) == 1]
+
     @torch.inference_mode()
     def _quantise(self) -> None:
         """The scales come from fixed pieces, so that no result depends on what was read before."""

@@ -16,11 +16,13 @@ from spacy_crfae.corpus.report import Counts, measure
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.nested_scores import NESTED_SCORES
 from spacy_crfae.libraries import require
-from spacy_crfae.messages import say
+from spacy_crfae.messages import say, warn
 from spacy_crfae.pipeline.base import Base, component_name
+from spacy_crfae.pipeline.trained_on import READY_NAME
 from spacy_crfae.text.tokenizer import tokenizer_config
 from spacy_crfae.vectors import files
 from spacy_crfae.vectors.sources import load_vectors, own_table
+from spacy_crfae.vectors.spacy_pipelines import pipeline_with_vectors
 from spacy_crfae.vectors.table import VectorTable
 from spacy_crfae.workflow.bases import find_base, has_labels, is_pretrained, read_config, start_from
 from spacy_crfae.workflow.presets import NAME, layer_with, load_preset, preset_text
@@ -39,6 +41,7 @@ _EVALUATIONS = 10
 # Training stops after this many evaluations with no gain.
 _PATIENCE = 4
 _WARM_UP_SHARE = 0.03
+_READY_LANGUAGES = "en", "de"  # which this repository has a pipeline for
 _SHARE_OF_STEPS_FROM_A_BASE, _SMALLEST_RATIO = 0.4, 0.02
 
 
@@ -75,7 +78,10 @@ class Recipe:
         """Fill in what the options of these names leave out."""
         may_default = preset == "accurate" or (preset is None and vectors is None)
         base = find_base(base, lang, may_default=may_default)
-        vectors = None if base and vectors is None else find_vectors(vectors, lang)
+        if vectors is not None:
+            vectors = find_vectors(vectors, lang)
+        elif not base and not (vectors := installed_vectors(lang)):
+            warn(_what_to_install(lang))
         has_base_model = bool(base) and preset is None
         if preset is None:
             preset = "baseline" if base else "crfae"
@@ -147,8 +153,6 @@ class Recipe:
     def config_for(self, train: Iterable[Doc], raw: Iterable[Doc] = ()) -> Config:
         """Fit the preset to these training Docs, and say what was chosen."""
         config, notes = self.unfitted()
-        if not (self.base or self.vectors):
-            notes.append("With word vectors (--vectors) the model would be far more accurate.")
         raw_words = sum(map(len, raw))
         notes.append(fit_to_corpus(config, measure(train), steps=self.steps, raw_words=raw_words))
         preset = "" if self.has_base_model else f"Preset: {self.preset}. "
@@ -215,6 +219,23 @@ def _spare_the_encoder(config: Config, ratio: float, *, has_labels: bool) -> Non
     config["training"]["dropout"] = 0.3
     config["training"]["optimizer"]["learn_rate"]["initial_rate"] = rate
     config["components"][NAME]["head_rate_scale"] = round(2 / ratio**of_head, 1)
+
+
+def _what_to_install(lang: str) -> str:
+    ready = f"{lang}_{READY_NAME}"
+    if lang in _READY_LANGUAGES:
+        remedies = [f"install {ready}: `pip install ./pipelines/{ready}` in a checkout"]
+    else:
+        build = f"spacy project run pretrained . --vars.lang {lang} --vars.text_dir TEXT"
+        remedies = [f"build {ready} from raw text: `{build}` in a checkout"]
+    if large := pipeline_with_vectors(lang):
+        remedies.append(f"install word vectors: `spacy download {large}`")
+    else:
+        remedies.append("give a file of word vectors, such as fastText's, to --vectors")
+    return (
+        f"Neither a base nor word vectors are installed for '{lang}', so a small corpus will give "
+        f"a very poor model. Stop now, and {', or '.join(remedies)}."
+    )
 
 
 def find_vectors(choice: str | None, lang: str) -> str | None:

@@ -6,10 +6,12 @@ from spacy.tokens import Doc
 
 from pipelines.recipe import labels, scoring
 from pipelines.recipe.language import ReadyPipeline
-from pipelines.recipe.publishing import publish
-from pipelines.recipe.selection import pretraining_texts
+from pipelines.recipe.publishing import publish, shrink
+from pipelines.recipe.selection import choose_passages, read_passages
+from pipelines.recipe.spacy_teacher import by_doubt
+from pipelines.recipe.targets import BaseTargets
 from pipelines.recipe.test_sets import AnnotatedSet
-from pipelines.recipe.text import Piece, carry_targets, from_offsets, to_doc
+from pipelines.recipe.text import Piece, carry_targets, from_offsets, offsets_of, to_doc
 from pipelines.recipe.training import Teaching
 from pipelines.recipe.variation import Variation
 from spacy_crfae import pretrain
@@ -35,30 +37,31 @@ def ruler(names):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recipe")
-    (folder / "a.txt").write_text("\n\n".join(PASSAGES))
-    parts = labels.unlabelled_parts(folder, folder / "labels", spacy.load("en_crfae_core"))
-    labels.label_parts(ruler(NAMES), parts, folder / "labels", int8=False)
+    teacher = ruler(NAMES)
+
+    def label(batch):
+        return [offsets_of(doc.ents) for doc in teacher.pipe(batch)]
+
+    labels.label_parts(label, labels.in_parts(PASSAGES), folder / "labels", teacher="rules")
     return folder
 
 
 @pytest.fixture(scope="module")
 def texts(folder):
-    return labels.labelled_texts(folder, folder / "labels")["a"]
+    return labels.labelled_texts(PASSAGES, folder / "labels")
 
 
 def test_labels_come_back_onto_their_text_and_are_kept_without_it(folder, texts):
     assert ["".join(piece.text for piece in text) for text in texts] == PASSAGES
     assert [piece[:2] for piece in texts[0] if piece.label] == list(NAMES.items())
-    assert labels.unlabelled_parts(folder, folder / "labels", spacy.load("en_crfae_core")) == []
+    assert labels.unlabelled([*PASSAGES, "New."], folder / "labels") == ["New."]
     (part,) = (folder / "labels").iterdir()
     assert b"Oslo" not in gzip.decompress(part.read_bytes())
 
 
-def test_the_most_doubtful_passages_are_labelled_first(tmp_path):
+def test_the_most_doubtful_passages_are_labelled_first():
     plain, doubtful = "it was a cold and wet day.", "Ask Zorvex Tal at Quillon about Brennic."
-    (tmp_path / "a.txt").write_text(f"{plain}\n\n{doubtful}")
-    parts = labels.unlabelled_parts(tmp_path, tmp_path / "labels", spacy.load("en_crfae_core"))
-    assert parts == [[doubtful, plain]]
+    assert by_doubt([plain, doubtful], spacy.load("en_crfae_core")) == [doubtful, plain]
 
 
 def test_the_committed_labels_open_and_their_hash_stays():
@@ -115,9 +118,31 @@ def test_a_varied_passage_keeps_the_targets_of_the_words_that_it_keeps(texts):
 def test_pretraining_has_the_labelled_passages_and_as_much_of_each_file(tmp_path):
     for name, count in {"a": 50, "b": 500, "c": 2}.items():
         (tmp_path / f"{name}.txt").write_text("".join(f"{name}{i}\n\n" for i in range(count)))
-    chosen = pretraining_texts(tmp_path, {labels.passage_hash("b7")}, words=23)
+    chosen = choose_passages(
+        read_passages(tmp_path), labelled={labels.passage_hash("b7")}, words=23
+    )
     assert "b7" in chosen
     assert [sum(one[0] == name for one in chosen) for name in "abc"] == [10, 11, 2]
+
+
+def test_cut_passages_keep_every_line_and_do_not_depend_on_other_text(tmp_path):
+    lines = [f"Line {number}." for number in range(90)]
+    (tmp_path / "a.txt").write_text("\n".join(lines))
+    (tmp_path / "b.txt").write_text("\n".join(["Another start.", *lines]))
+    first, second = read_passages(tmp_path, cut=True)
+    assert sorted(line for passage in first for line in passage.split("\n")) == sorted(lines)
+    assert 15 < len(first) < 45
+    assert len(set(first) - set(second)) <= 1
+
+
+@pytest.mark.parametrize("lang", ["de", "fi"])
+def test_variation_needs_no_phrases_and_no_name_of_any_label(texts, lang):
+    variation = Variation(ReadyPipeline.of(lang), [[Piece("Nothing.")]])
+    made = list(variation.made_up(texts * 400))
+    assert bool(made) == (lang == "de")
+    for text in [*made, *map(variation.varied, texts * 10)]:
+        assert all(piece.text for piece in text if piece.label)
+        assert not any("{" in piece.text for piece in text)
 
 
 def test_a_student_is_taught_calibrated_and_published(texts, tiny_encoder, tmp_path):
@@ -135,28 +160,26 @@ def test_a_student_is_taught_calibrated_and_published(texts, tiny_encoder, tmp_p
         cache=tmp_path / "cache",
         **options,
     )
-    # The base has lost its encoder's folder, so the states must come from the cache.
+    # There is no such encoder, so the states must come from the cache.
     cache = TargetCache(tmp_path / "cache", gigabytes=1)
-    options = {
-        "tagger": None,
-        "cache": cache,
-        "fine_types": types,
-        "passes": 8,
-        "words_a_batch": 70,
-    }
-    Teaching(ready=ENGLISH, texts=texts, base=str(tmp_path / "base"), **options).run(tmp_path)
+    targets = BaseTargets(str(tmp_path / "base"), encoder="gone", tagger=None, cache=cache)
+    student, _ = Teaching(ready=ENGLISH, texts=texts, targets=targets, fine_types=types).run(
+        tmp_path
+    )
+    student.to_disk(tmp_path / "model-best")
     student = spacy.load(tmp_path / "model-best")
     gold = to_doc(texts[0], spacy.blank("en"))
     sets = {
         "right": AnnotatedSet([gold], {"GPE": "GPE"}, ENGLISH),
         "wrong": AnnotatedSet([gold], {"GPE": "ORG"}, ENGLISH),
     }
-    errors = scoring.calibrate(student, sets)[1]
+    errors = scoring.errors_left_out(student, sets)
     assert errors["wrong"] > 0.3  # since it is judged at the temperature that suits the other
     expected, size = (
         student(PASSAGES[0]).to_json()["ents"],
         (student.path / "crfae_ner/model").stat().st_size,
     )
+    shrink(student)
     publish(student, ENGLISH, tmp_path)
     published = spacy.load(tmp_path / "en_crfae_core" / "en_crfae_core-0.2.0")
     assert published(PASSAGES[0]).to_json()["ents"] == expected != []

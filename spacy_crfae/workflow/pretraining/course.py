@@ -3,9 +3,12 @@
 spaCy's loop would read a streamed corpus again up to the checkpoint, and so encode it again.
 """
 
+import hashlib
+import json
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +28,14 @@ from spacy_crfae.workflow.presets import NAME
 
 _START = "start"  # the pipeline before its first step, with the tables that were fitted
 _WARM_UP_SHARE = 0.02
+_MOST_WORDS_A_BATCH, _FEWEST_WORDS_A_BATCH, _FEWEST_STEPS = 1_500, 200, 2_000
+_CHARACTERS_A_WORD = 5
+
+
+def batch_size(characters: int) -> int:
+    """In words. A course over less text has smaller batches, so that it still gets enough steps."""
+    size = characters // _CHARACTERS_A_WORD // _FEWEST_STEPS
+    return min(max(size, _FEWEST_WORDS_A_BATCH), _MOST_WORDS_A_BATCH)
 
 
 class Shard(NamedTuple):
@@ -35,15 +46,22 @@ class Shard(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Course:
-    """The rate rises to that of `config` and falls to zero. It resumes after any whole shard."""
+    """The rate rises to `rate` and falls to zero. It resumes after any whole shard."""
 
     config: Config
-    folder: Path
+    parent: Path  # of its own folder
+    inputs: Any  # JSON that tells its data from any other course's
     sample: Callable[[], list[Example]]  # to fit the tables on
     shards: Callable[[Language, int], Iterator[Shard]]  # given how many to leave out
     words_a_batch: int
     dropout: float
     rate: float
+
+    @cached_property
+    def folder(self) -> Path:
+        settings = {**self.config, "paths": None}, self.words_a_batch, self.dropout, self.rate
+        described = json.dumps([settings, self.inputs])
+        return self.parent / hashlib.sha256(described.encode()).hexdigest()[:12]
 
     def run(self) -> Language:
         nlp, progress = self._start(), Progress()

@@ -1,8 +1,6 @@
 """`spacy_crfae.pretrain`"""
 
-import hashlib
 import itertools
-import json
 import random
 import shutil
 import tempfile
@@ -29,7 +27,7 @@ from spacy_crfae.workflow import output as layout
 from spacy_crfae.workflow.job import identify
 from spacy_crfae.workflow.presets import NAME, layer_with
 from spacy_crfae.workflow.pretraining.cache import TargetCache
-from spacy_crfae.workflow.pretraining.course import Course, Shard
+from spacy_crfae.workflow.pretraining.course import Course, Shard, batch_size
 from spacy_crfae.workflow.pretraining.targets import (
     TargetMaker,
     choose_tagger,
@@ -43,9 +41,6 @@ from spacy_crfae.workflow.train import Place
 
 _CHARACTERS_A_SHARD = 1_500_000
 _TEXTS_TO_FIT_ON = 500
-# Less text is learnt in smaller batches, so that it still gets this many steps.
-_MOST_WORDS_A_BATCH, _FEWEST_WORDS_A_BATCH, _FEWEST_STEPS = 1_500, 200, 2_000
-_CHARACTERS_A_WORD = 5
 # Text is met too seldom to be memorised. Any dropout above 0 also drops some word vectors.
 _RATE, _DROPOUT = 0.003, 1e-6
 # The config comes last, so that the folder is no pipeline until it is whole.
@@ -73,7 +68,7 @@ def pretrain(
     """Build a base from raw text, and return it. With `output` it is saved, and can resume.
 
     `text` is a file, a folder, or a list of strings or Docs. The keywords are the options of
-    `spacy crfae pretrain`, which docs/reference.md lists.
+    `spacy crfae pretrain`, which docs/pretraining.md lists.
     """
     if passes < 1 or not cache_gb > 0:
         raise InputError("--passes and --cache-gb must be above 0.")
@@ -98,13 +93,12 @@ def pretrain(
         lessons = _Lessons(sharded, maker, passes=passes, seed=seed)
         with layout.workspace(folder) as scratch:
             sources = [identify(one) for one in (vectors, tagger) if one]
-            described = json.dumps([{**config, "paths": sources}, sharded.digest, passes])
-            job = scratch.with_name(hashlib.sha256(described.encode()).hexdigest()[:12])
-            nlp = lessons.course(config, job).run()
+            course = lessons.course(config, scratch.parent, sources)
+            nlp = course.run()
             if tagger:
                 credit(nlp, tagger, role="tagger")
             _publish(nlp, scratch, folder)
-            shutil.rmtree(job)
+            shutil.rmtree(course.folder)
         nlp = load_pipeline(str(folder))
         if output is None:  # whose files are about to go
             nlp = util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
@@ -118,14 +112,14 @@ class _Lessons:
     passes: int
     seed: int
 
-    def course(self, config: Config, folder: Path) -> Course:
-        size = self.passes * self.text.characters // _CHARACTERS_A_WORD // _FEWEST_STEPS
+    def course(self, config: Config, parent: Path, sources: list[Any]) -> Course:
         return Course(
             config=config,
-            folder=folder,
+            parent=parent,
+            inputs=[sources, self.text.digest, self.passes],
             sample=lambda: self._examples(list(itertools.islice(self.text, _TEXTS_TO_FIT_ON)), {}),
             shards=self._shards,
-            words_a_batch=min(max(size, _FEWEST_WORDS_A_BATCH), _MOST_WORDS_A_BATCH),
+            words_a_batch=batch_size(self.passes * self.text.characters),
             dropout=_DROPOUT,
             rate=_RATE,
         )
