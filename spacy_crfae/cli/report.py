@@ -50,11 +50,10 @@ def report(
     read_options: ReadOptions,
 ) -> None:
     """Write one HTML page of any pipeline's scores and errors."""
+    from spacy_crfae.corpus.label_sets import read_sourced_annotation
     from spacy_crfae.corpus.readers import make_example
     from spacy_crfae.corpus.reading import Report, read_sourced_docs
-    from spacy_crfae.coverage import set_coverage
     from spacy_crfae.evaluation.loading import load_pipeline
-    from spacy_crfae.redaction.redactor import listed
     from spacy_crfae.report.page import System, render
     from spacy_crfae.report.redaction import RedactionSection
 
@@ -80,9 +79,8 @@ def report(
             data_name += f" ({system.name} was trained on {share:.0%} of it, so {effect})"
     section = None
     if redaction or hide or annotates or has_guarantee(nlp):
-        marked = list(read_sourced_docs(data, nlp, for_redaction(read_options)))
-        for sourced in marked if annotates else ():
-            set_coverage(sourced.doc, listed(annotates or ()))
+        options = for_redaction(read_options)
+        marked = list(read_sourced_annotation(data, nlp, options, Report(), annotates))
         section = RedactionSection(
             summarise_recall(nlp, [sourced.doc for sourced in marked], hide),
             [_places(number, sourced) for number, sourced in enumerate(marked, 1)],

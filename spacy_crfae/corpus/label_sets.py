@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from spacy_crfae import coverage
 from spacy_crfae.corpus.reading import ReadOptions, Report, read_sourced_docs
+from spacy_crfae.corpus.records import SourcedDoc
 from spacy_crfae.errors import InputError
 from spacy_crfae.nesting import labels_in
 from spacy_crfae.overlap import sentences
@@ -38,13 +39,23 @@ def read_annotation(
     annotates: Sequence[str] | None = None,
 ) -> Iterator[Doc]:
     """Read Docs that know their labels. `annotates` has LABEL for all files, or FILE=LABELS."""
+    return (one.doc for one in read_sourced_annotation(path, nlp, options, report, annotates))
+
+
+def read_sourced_annotation(
+    path: Path,
+    nlp: Language,
+    options: ReadOptions,
+    report: Report,
+    annotates: Sequence[str] | None = None,
+) -> Iterator[SourcedDoc]:
     sourced = read_sourced_docs(path, nlp, options, report)
     progress = tqdm(sourced, desc=f"Reading {path.name}", unit=" docs", disable=None, leave=False)
     if not (annotates or path.is_dir()):  # so that a single file is streamed
-        yield from (one.doc for one in progress)
+        yield from progress
         return
     files: Files = defaultdict(list)
-    for one in progress:
+    for one in (read := list(progress)):
         files[one.place.path].append(one.doc)
     docs, stated = list(chain(*files.values())), _stated(annotates or (), files)
     if absent := sorted(set().union(*stated.values()) - (found := labels_in(docs))):
@@ -56,7 +67,7 @@ def read_annotation(
                 doc, [label for label in labels if coverage.annotates(doc, label)]
             )
     report.partial_files.update(inferred)
-    yield from docs
+    yield from read
 
 
 def _stated(options: Sequence[str], files: Files) -> dict[Path, set[str]]:

@@ -183,6 +183,10 @@ def test_the_report_draws_recall_and_shows_misses_as_text(crfae, tmp_path):
     assert "50.0% of the annotated ones. 100.0% of the people" in page
     assert '&gt; <mark style="background: #ffd9b3">the rest' in page
     assert "<script>" not in page
+    options = ["report", READY, tmp_path / "a.jsonl", "-o", tmp_path / "a.html", "--annotates"]
+    crfae(*options, "a.jsonl=PERSON")
+    assert "100.0% of the annotated ones" in (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "the data has only" in crfae(*options, "PERSNO", status=1).stderr
 
 
 def test_calibrate_refuses_too_few_documents_and_training_data(crfae, judgments, trained, tmp_path):
