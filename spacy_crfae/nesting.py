@@ -4,6 +4,7 @@ An entity's depth is the number of others that hold it. Of two with the same bou
 label sorts later counts as inside. Two entities cross if they overlap and neither holds the other.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ from spacy.tokens import Doc, Span
 # This is the span group in which spaCy's `spancat` keeps its spans too.
 NESTED_KEY = "sc"
 CROSSES = -1
+
+Layers = list[list[tuple[int, int, Any]]]  # the spans of each depth
 
 
 def depths(spans: Sequence[tuple[int, int, Any]]) -> list[int]:
@@ -27,11 +30,22 @@ def depths(spans: Sequence[tuple[int, int, Any]]) -> list[int]:
     return found
 
 
-def by_depth(spans: Iterable[tuple[int, int, Any]], count: int) -> list[list[tuple[int, int, Any]]]:
+def by_depth(spans: Iterable[tuple[int, int, Any]], count: int) -> Layers:
     """List the spans of the first `count` depths, each in order. Others are left out."""
     distinct = sorted(set(spans))
     pairs = list(zip(distinct, depths(distinct), strict=True))
     return [[span for span, own in pairs if own == depth] for depth in range(count)]
+
+
+def with_innermost_repeated(layers: Layers) -> Layers:
+    """A span that holds no other goes into every deeper layer too."""
+    repeated = layers[:1]
+    for layer in layers[1:]:
+        starts = [start for start, *_ in layer]
+        above = repeated[-1]
+        empty = [one for one in above if bisect_left(starts, one[0]) == bisect_left(starts, one[1])]
+        repeated.append(sorted(layer + empty))
+    return repeated
 
 
 def all_entities(doc: Doc, *, nested: bool, key: str = NESTED_KEY) -> Sequence[Span]:

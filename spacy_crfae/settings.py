@@ -60,6 +60,8 @@ class Sizes:
     vector_width: int
     context_width: int
     features: dict[str, FeatureShape]
+    # Whether a deeper chain also has the entities above it that hold no other. Format 2's have not.
+    repeats_innermost: bool = False
 
     @property
     def inputs(self) -> dict[str, FeatureShape]:

@@ -16,7 +16,7 @@ from spacy_crfae.evaluation.labels import LabelMismatch
 from spacy_crfae.evaluation.loading import batches_for
 from spacy_crfae.evaluation.scores import tag_examples
 from spacy_crfae.features.tokens import read_columns
-from spacy_crfae.nesting import NESTED_KEY, all_entities, by_depth
+from spacy_crfae.nesting import NESTED_KEY, all_entities, by_depth, with_innermost_repeated
 from spacy_crfae.pipeline.component import CRFAEEntityRecognizer, score_docs
 from spacy_crfae.pipeline.constraints import IOB_MISSING, Constraints, among_visible
 from spacy_crfae.pipeline.decode import tempered_chains
@@ -79,7 +79,9 @@ def _agreement(
         for span in all_entities(gold, nested=component.nested)
     ]
     iob, agreement = read_columns(golds, [ENT_IOB])[:, 0], np.ones(len(tokens.visible))
-    for chain, layer in zip(chains, by_depth(triples, len(chains)), strict=True):
+    layers = by_depth(triples, len(chains))
+    layers = with_innermost_repeated(layers) if scores.repeats_innermost else layers
+    for chain, layer in zip(chains, layers, strict=True):
         outside = iob != IOB_MISSING
         for start, end, _ in layer:
             outside[start:end] = False
@@ -92,7 +94,7 @@ def _agreement(
         allowed = known.allowed_tags(len(labels))
         for number in map(labels.index, unmarked):
             allowed[known.outside, tags.tag_id(number, 0) : tags.tag_id(number + 1, 0)] = True
-        agreement *= (chain.marginals * allowed).sum(axis=1)
+        agreement = np.minimum(agreement, (chain.marginals * allowed).sum(axis=1))
     return agreement
 
 

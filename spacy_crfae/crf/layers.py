@@ -1,10 +1,14 @@
 """Nested entities from several chains.
 
-The chains are independent given the text, and the entities are the union of what they hold. So the
-probability of a span is exactly 1 - the product over the chains of (1 - its probability there).
+Chain d has the entities at depth d, and those above it that hold no other. So a name is the same
+thing to the last chain whether or not it lies in another, and is found as readily. Since the chains
+tell of the same entities, a span has the highest of its probabilities in them.
+
+In a model of format 2 each chain has only its own depth, so their probabilities add up.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -12,20 +16,27 @@ from spacy_crfae.crf.spans import AnyChain, likely_spans, span_probabilities
 from spacy_crfae.tags import Spans
 
 
-def probabilities_in_any(chains: Sequence[AnyChain], spans: Spans) -> np.ndarray:
-    total = span_probabilities(chains[0], spans)
-    for chain in chains[1:]:
-        total += (1 - total) * span_probabilities(chain, spans)
-    return total
+def in_any(by_chain: Iterable[np.ndarray], *, repeats_innermost: bool) -> np.ndarray:
+    """Join each chain's probabilities of the same things."""
+    return reduce(np.maximum if repeats_innermost else lambda a, b: a + (1 - a) * b, by_chain)
 
 
-def likely_in_any(chains: Sequence[AnyChain], floor: float) -> tuple[Spans, np.ndarray]:
+def probabilities_in_any(
+    chains: Sequence[AnyChain], spans: Spans, *, repeats_innermost: bool
+) -> np.ndarray:
+    by_chain = (span_probabilities(chain, spans) for chain in chains)
+    return in_any(by_chain, repeats_innermost=repeats_innermost)
+
+
+def likely_in_any(
+    chains: Sequence[AnyChain], floor: float, *, repeats_innermost: bool
+) -> tuple[Spans, np.ndarray]:
     """Every span with a probability of `floor` or more, in order, and those probabilities."""
     if len(chains) == 1:
         return likely_spans(chains[0], floor)
     found = [np.stack(likely_spans(chain, floor / len(chains))[0], axis=1) for chain in chains]
     spans = Spans(*np.unique(np.concatenate(found), axis=0).T)
-    probabilities = probabilities_in_any(chains, spans)
+    probabilities = probabilities_in_any(chains, spans, repeats_innermost=repeats_innermost)
     return spans.select(probabilities >= floor), probabilities[probabilities >= floor]
 
 
@@ -49,6 +60,12 @@ def is_inner(spans: Spans, fixed: Spans) -> np.ndarray:
     """Whether each of a `union` lies in an earlier one, or in one of `fixed`."""
     reach = np.append(0, np.maximum.accumulate(spans.ends)[:-1])[: len(spans.ends)]
     return (spans.starts < reach) | (_at(fixed, spans.starts).ends > spans.starts)
+
+
+def inside_any(spans: Spans, holders: Sequence[Spans]) -> Spans:
+    """Those of the spans that lie in one of a layer of `holders`, or have its bounds."""
+    is_held = [_at(layer, spans.starts).ends >= spans.ends for layer in holders]
+    return spans.select(np.any(is_held, axis=0))
 
 
 def _clashes(spans: Spans, others: Spans) -> np.ndarray:

@@ -14,8 +14,6 @@ from spacy_crfae.model.weights import WORD_ENCODER, Weights
 from spacy_crfae.settings import encoded_word_width, feature_key
 
 Axis = dict[str, int]  # the size of each part, in order
-# A depth that the base lacks starts as its deepest, with this much less for any entity.
-_NEW_DEPTH_HANDICAP = 6.0
 _WORDS = "encoder.embed.words.weight"
 
 
@@ -55,7 +53,10 @@ def grafted(new: Weights, base: Weights, links: Correspondence) -> Weights:
         if links.label_mixes is None:  # random scores would only undo what the encoder has learnt
             arrays[f"chains.{chain}.weight"][:] = 0
             continue
+        # A depth that the base lacks starts as its deepest, which finds innermost entities too.
         source = min(chain, len(base.sizes.chain_labels) - 1)
+        if new.sizes.repeats_innermost and not base.sizes.repeats_innermost:
+            source = 0
         _graft_chain(arrays, base, (chain, source), encodings, links.label_mixes)
     return replace(new, arrays=arrays)
 
@@ -201,7 +202,6 @@ def _graft_chain(
     old = within(base.arrays, f"chains.{chains[1]}")
     arrays[moves] = mixes @ old["moves"] @ mixes.T
     arrays[bias] = mixes[:-1, :-1] @ old["bias"]
-    arrays[bias][1:] -= _NEW_DEPTH_HANDICAP * (chains[0] > chains[1])
     rows = {"tags": len(arrays[bias])}
     _copy_matrix(arrays[weight], mixes[:-1, :-1] @ old["weight"], (rows, rows), encodings)
 

@@ -91,7 +91,7 @@ class Weights:
         counts = self.sizes.chain_labels
         last = within(self.arrays, f"chains.{len(counts) - 1}")
         added = {f"chains.{len(counts)}.{name}": array.copy() for name, array in last.items()}
-        sizes = replace(self.sizes, chain_labels=(*counts, counts[-1]))
+        sizes = replace(self.sizes, chain_labels=(*counts, counts[-1]), repeats_innermost=True)
         return replace(self, sizes=sizes, arrays=self.arrays | added)
 
 

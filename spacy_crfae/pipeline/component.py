@@ -359,6 +359,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
         settings = GoldSettings(
             spans_key=self.spans_key if self.nested else None,
             n_chains=_count_chains(self),
+            repeats_innermost=get_shim(self.model).weights.sizes.repeats_innermost,
             incorrect_spans_key=self.incorrect_spans_key,
             soft_spans_key=self.soft_spans_key,
             join_sentences=self.join_sentences,

@@ -30,14 +30,18 @@ def decode(
     """With `candidate_floor`, the other spans that are at least that probable are listed too."""
     chains, tokens = tempered_chains(scores, temperature), scores.prepared.tokens
     existing = scores.prepared.constraints[0].entities
-    best = _best_new_spans(chains, existing, entity_bonus)
+    repeats = scores.repeats_innermost
+    best = _best_new_spans(chains, existing, entity_bonus, repeats_innermost=repeats)
     of_best, of_likely = [], []
     for pieces in zip(*(chain.pieces(PIECE_SIZE) for chain in chains), strict=True):
         first, tempered = pieces[0][0], [piece for _, piece in pieces]
         within = slice(*best.starts.searchsorted([first, first + len(tempered[0].scores)]))
-        of_best.append(layers.probabilities_in_any(tempered, _shifted(best.select(within), -first)))
+        own = _shifted(best.select(within), -first)
+        of_best.append(layers.probabilities_in_any(tempered, own, repeats_innermost=repeats))
         if candidate_floor is not None:
-            spans, probabilities = layers.likely_in_any(tempered, candidate_floor)
+            spans, probabilities = layers.likely_in_any(
+                tempered, candidate_floor, repeats_innermost=repeats
+            )
             of_likely.append((*_shifted(spans, first), probabilities))
     probabilities = np.concatenate(of_best)
     best, probabilities = (
@@ -65,17 +69,16 @@ def decode(
 
 
 def decode_tokens(scores: Scores, temperature: float) -> list[TokenProbabilities]:
-    """For each Doc. The chains are independent, and a token may have its label in any of them."""
-    tokens, inside = scores.prepared.tokens, None
+    """For each Doc. A token may have its label in any of the chains."""
+    tokens, by_chain = scores.prepared.tokens, []
     for chain in tempered_chains(scores, temperature):
         marginals = (piece.marginals[:, 1:] for _, piece in chain.pieces(PIECE_SIZE))
         by_label = [
             sum(one[:, i :: tags.TAGS_PER_LABEL] for i in range(tags.TAGS_PER_LABEL))
             for one in marginals
         ]
-        own = np.concatenate(by_label).clip(max=1)
-        inside = own if inside is None else inside + (1 - inside) * own
-    assert inside is not None
+        by_chain.append(np.concatenate(by_label).clip(max=1))
+    inside = layers.in_any(by_chain, repeats_innermost=scores.repeats_innermost)
     found, bounds = [], pairwise(tokens.visible_bounds.tolist())
     for source, visible, rows in zip(tokens.sources, tokens.visible_by_doc(), bounds, strict=True):
         places = visible if source.order is None else source.order[visible]
@@ -96,10 +99,14 @@ def tempered_chains(scores: Scores, temperature: float) -> list[ScaledChain]:
     ]
 
 
-def _best_new_spans(chains: list[ScaledChain], existing: Spans, entity_bonus: float) -> Spans:
+def _best_new_spans(
+    chains: list[ScaledChain], existing: Spans, entity_bonus: float, *, repeats_innermost: bool
+) -> Spans:
     """Leave out the entities that the Docs already had."""
     found = [tags.path_to_spans(chain.best_path(entity_bonus)) for chain in chains]
     found[0] = found[0].select(~_has_bounds_of(existing, found[0]))
+    if repeats_innermost:  # the first chain alone says what is outermost
+        found[1:] = [layers.inside_any(spans, [found[0], existing]) for spans in found[1:]]
     return layers.union(found, existing) if found[1:] else found[0]
 
 

@@ -9,11 +9,11 @@ from spacy.attrs import ENT_IOB, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from spacy_crfae.coverage import annotates
+from spacy_crfae.coverage import COVERAGE_KEY, annotates
 from spacy_crfae.errors import InputError
 from spacy_crfae.features import segments
 from spacy_crfae.features.tokens import Tokens
-from spacy_crfae.nesting import NESTED_KEY, all_entities, by_depth
+from spacy_crfae.nesting import NESTED_KEY, all_entities, by_depth, with_innermost_repeated
 from spacy_crfae.pipeline.constraints import IOB_OUTSIDE, Constraints, SoftSpans, among_visible
 from spacy_crfae.pipeline.upstream import MAX_CACHED_TOKENS
 
@@ -26,6 +26,7 @@ class GoldSettings:
 
     spans_key: str | None  # None for flat entities
     n_chains: int
+    repeats_innermost: bool
     incorrect_spans_key: str | None
     soft_spans_key: str | None
     join_sentences: float
@@ -105,7 +106,14 @@ class GoldReader:
             example.predicted.to_array([ORTH, SPACY]).tobytes(),
             gold.to_array([ORTH, SPACY, SENT_START, ENT_IOB]).tobytes(),
             repr((len(gold), _triples(right), _triples(wrong), len(example.predicted))).encode(),
-            repr((settings.n_chains, _has_group(gold, group))).encode(),
+            repr(
+                (
+                    settings.n_chains,
+                    _has_group(gold, group),
+                    settings.repeats_innermost,
+                    COVERAGE_KEY in gold.spans,
+                )
+            ).encode(),
         )
         key = hashlib.blake2b(b"".join(content)).digest()
         if (aligned := self._cache.get(key)) is None:
@@ -153,9 +161,10 @@ def _align(
     example: Example, right: list[Span], wrong: list[Span], settings: GoldSettings
 ) -> _Aligned:
     gold = example.reference
-    layers = [_triples(right)]
+    layers = (
+        by_depth(_triples(right), settings.n_chains) if settings.spans_key else [_triples(right)]
+    )
     if _has_group(gold, settings.spans_key):
-        layers = by_depth(_triples(right), settings.n_chains)
         example = Example(example.predicted, gold := _with_outermost(gold, right, layers[0]))
     if has_gold_tokens := np.array_equal(example.predicted.to_array(ORTH), gold.to_array(ORTH)):
         outside = gold.to_array(ENT_IOB) == IOB_OUTSIDE
@@ -166,13 +175,15 @@ def _align(
         layers = [_triples(example.get_aligned_spans_y2x(layer)) for layer in spans]
         wrong = example.get_aligned_spans_y2x(wrong, allow_overlap=True)
         cuts = _aligned_sentence_starts(example)
-    layers += [[]] * (settings.n_chains - len(layers))
     outsides = [outside]
     # Someone who marked no O was only accepting entities, and said nothing of their insides.
     is_whole = outside.any() or gold.has_annotation(ENT_IOB, require_complete=True)
-    for layer in layers[1:]:
-        is_known = outside | (_covered(layers[0], len(outside)) & is_whole)
-        outsides.append(is_known & ~_covered(layer, len(outside)))
+    is_known = outside | (_covered(layers[0], len(outside)) & is_whole)
+    whole_layers = with_innermost_repeated(layers) if settings.repeats_innermost else layers
+    outsides += [is_known & ~_covered(layer, len(outside)) for layer in whole_layers[1:]]
+    # Nor is an entity known to be innermost where some labels were not marked.
+    if is_whole and COVERAGE_KEY not in gold.spans:
+        layers = whole_layers
     return _Aligned(layers, _triples(wrong), outsides, cuts, has_gold_tokens)
 
 

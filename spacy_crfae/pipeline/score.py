@@ -24,6 +24,7 @@ class Scores:
     prepared: Prepared
     chains: list[np.ndarray]  # float32 [visible tokens, tags] for each chain
     transitions: list[Transitions]
+    repeats_innermost: bool
     similarities: np.ndarray | None  # [visible tokens], SAC's weight on "inside an entity"
 
 
@@ -54,7 +55,11 @@ def score(prepared: Prepared, model: Model, *, mixed: bool = False, int8: bool =
             "hold NaN or infinity."
         )
     return Scores(
-        prepared=prepared, chains=chains, transitions=transitions, similarities=similarities
+        prepared=prepared,
+        chains=chains,
+        transitions=transitions,
+        repeats_innermost=shim.weights.sizes.repeats_innermost,
+        similarities=similarities,
     )
 
 

@@ -57,6 +57,7 @@ def initialize_model(model: Model, sample: list[Doc], *, chain_labels: tuple[int
         vector_width=lexicon.vectors.width if lexicon.vectors else 0,
         context_width=context_width,
         features=features,
+        repeats_innermost=True,
     )
     arrays = Network(settings=shim.settings, sizes=sizes).to_arrays()
     shim.set_weights(Weights(settings=shim.settings, sizes=sizes, arrays=arrays))

@@ -4,6 +4,8 @@ from spacy.tokens import Span
 from spacy.training import Example
 
 from spacy_crfae.errors import InputError
+from spacy_crfae.model.layer import get_shim
+from spacy_crfae.model.weights import Weights
 
 from .support import build, found, initialize, loss, pipe, train
 
@@ -89,6 +91,29 @@ def test_it_starts_from_a_flat_base(saved, trained):
         "Bergen",
         "LOC",
     )
+
+
+def test_a_name_that_was_only_seen_alone_is_found_inside_another():
+    nlp = build(nested=True, vary_case=0.0)
+    towns = ["Oslo", "Lima", "Bern", "Riga", "Kiel", "Graz"]
+    examples = [grouped(nlp, f"We saw {town} .", [(2, 3, "LOC")], "sc") for town in towns]
+    examples += [grouped(nlp, "We saw Bank of Lima .", [(2, 5, "ORG"), (4, 5, "LOC")], "sc")]
+    train(nlp, examples * 2, epochs=30)
+    for doc in nlp.pipe(f"We saw Bank of {town} ." for town in towns):
+        assert triples(doc.spans["sc"]) == [
+            (2, 5, "ORG"),
+            (4, 5, "LOC"),
+        ]
+
+
+def test_a_model_that_was_saved_with_one_depth_to_a_chain_keeps_its_reading(nested):
+    nlp = nested()
+    shim = get_shim(pipe(nlp).model)
+    now, saved = nlp(TEXT).spans["mine"].attrs["scores"], shim.weights.to_dict()
+    del saved["sizes"]["repeats_innermost"]
+    shim.set_weights(Weights.from_dict(saved, shim.settings))
+    lima = SPANS.index((6, 7, "LOC"))  # which all three chains hold
+    assert 1 - nlp(TEXT).spans["mine"].attrs["scores"][lima] < 0.5 * (1 - now[lima])
 
 
 @pytest.mark.parametrize("settings", [{"nested": True}, {}])
