@@ -1,12 +1,14 @@
 """Train our nested model, our flat one and spaCy's `spancat` on one corpus, and compare them.
 
-CORPUS is a folder under corpus/ that was converted with --nested. `spancat` gets its efficiency
-config, the same vectors, a suggester that covers 99% of the spans, and at least as much CPU time as
-our nested model took. The pipelines stay in training/CORPUS. Time them with --time, when idle.
+CORPUS is a folder under corpus/ that was converted with --nested. Ours are plain `train`, from the
+language's ready pipeline. `spancat` gets its efficiency config, the same vectors, a suggester that
+covers 99% of the spans, and at least as much CPU time as our nested model took. The pipelines stay
+in training/CORPUS. Time them with --time, when idle.
 """
 
 import statistics
 import time
+from collections import defaultdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,7 +19,7 @@ from spacy.cli.init_config import init_config
 from spacy.pipeline import Sentencizer
 from spacy.schemas import ConfigSchemaTraining
 from spacy.tokens import Doc
-from spacy.training import loop
+from spacy.training import Example, loop
 from spacy.training.initialize import init_nlp
 from spacy.util import registry, resolve_dot_names
 from spacy.vectors import Vectors
@@ -27,6 +29,8 @@ from benchmarks._results import write_study
 from spacy_crfae.corpus.readers import make_example
 from spacy_crfae.corpus.reading import read_docs
 from spacy_crfae.evaluation.scores import score_tagged, tag_examples
+from spacy_crfae.nesting import all_entities, depths
+from spacy_crfae.pipeline.trained_on import READY_NAME
 from spacy_crfae.vectors.sources import load_vectors
 from spacy_crfae.workflow.output import MODEL
 
@@ -39,9 +43,8 @@ _ROUNDS, _TIMED_WORDS = 3, 20_000
 def main(
     corpus: str,
     lang: str = "en",
-    vectors: str = "vectors/table.npz",
-    steps: int | None = None,
     seed: int = 0,
+    only_nested: bool = False,
     only_time: Annotated[bool, typer.Option("--time")] = False,
 ) -> None:
     data, folder, nlp = Path("corpus", corpus), Path("training", corpus), spacy.blank(lang)
@@ -51,27 +54,25 @@ def main(
         return
     # LitBank has no sentence bounds, without which `spancat` would get a whole chapter a step.
     train, seconds = [Sentencizer()(doc) for doc in train], {}
-    for name in SYSTEMS[:2]:
+    for name in SYSTEMS[: 1 if only_nested else 2]:
         started = time.process_time()
-        options: Any = {"preset": "baseline", "vectors": vectors, "nested": name == "nested"}
-        options |= {"lang": lang, "steps": steps, "seed": seed}
+        options: Any = {"nested": name == "nested", "lang": lang, "seed": seed}
         spacy_crfae.train(train, dev=dev, output=folder / name, overwrite=True, **options)
         seconds[name] = time.process_time() - started
-    _save_vectors(vectors, lang, [*train, *dev, *test], folder / "vectors")
-    seconds["spancat"] = _train_spancat(folder, lang, seed, train, seconds["nested"])
+    if not only_nested:
+        _save_vectors(f"{lang}_{READY_NAME}", lang, [*train, *dev, *test], folder / "vectors")
+        seconds["spancat"] = _train_spancat(folder, lang, seed, train, seconds["nested"])
     figures = {
         name: _scores(folder / name, dev, test) | {"seconds": round(seconds[name])}
-        for name in SYSTEMS
+        for name in seconds
     }
-    write_study(f"nested/{corpus}-{seed}", {"steps": steps, **figures})
+    write_study(f"nested/{corpus}-{seed}", figures)
 
 
 def _scores(folder: Path, dev: list[Doc], test: list[Doc]) -> dict[str, Any]:
     nlp = spacy.load(folder / MODEL)
-    of_dev, of_test = (
-        score_tagged(tag_examples(nlp, [make_example(nlp, doc) for doc in docs]), nested=True)
-        for docs in (dev, test)
-    )
+    tagged = [tag_examples(nlp, [make_example(nlp, doc) for doc in docs]) for docs in (dev, test)]
+    of_dev, of_test = (score_tagged(examples, nested=True) for examples in tagged)
     return {
         "dev_f": of_dev["spans_sc_f"],
         "test_f": of_test["spans_sc_f"],
@@ -79,7 +80,24 @@ def _scores(folder: Path, dev: list[Doc], test: list[Doc]) -> dict[str, Any]:
             f"test_{key}_f": of_test[f"spans_sc_{key}"]["f"] for key in ("outer", "inner", "levels")
         },
         "test_calibration_error": of_test["ents_calibration_error"],
+        **_recalls(tagged[1]),
     }
+
+
+def _recalls(tagged: list[Example]) -> dict[str, float]:
+    """The shares of the outermost and of the inner gold spans that are found, at any depth."""
+    verdicts = defaultdict(list)
+    for example in tagged:
+        gold, found = (
+            {
+                (span.start_char, span.end_char, span.label_)
+                for span in all_entities(doc, nested=True)
+            }
+            for doc in (example.reference, example.predicted)
+        )
+        for span, depth in zip(gold, depths(list(gold)), strict=True):
+            verdicts["inner" if depth else "outer"].append(span in found)
+    return {f"test_{kind}_recall": statistics.mean(own) for kind, own in verdicts.items()}
 
 
 def _save_vectors(source: str, lang: str, docs: list[Doc], folder: Path) -> None:

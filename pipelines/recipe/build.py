@@ -13,7 +13,7 @@ from pipelines.recipe.english import labelled_english
 from pipelines.recipe.fetching import english_news
 from pipelines.recipe.gold import Gold
 from pipelines.recipe.language import ReadyPipeline
-from pipelines.recipe.publishing import describe, shrink, write_wheel
+from pipelines.recipe.publishing import describe, record_gold, shrink, write_wheel
 from pipelines.recipe.selection import choose_passages, count_words, read_passages
 from pipelines.recipe.spacy_teacher import labelled_by_spacy
 from pipelines.recipe.targets import BaseTargets
@@ -84,6 +84,7 @@ class Build:
         )
         student, agreement = teaching.run(self.folder / "students")
         shrink(student)
+        record_gold(student, self.gold.train if self.gold else [])
         if sets:
             find_component(student).temperature = scoring.fit(student, list(sets.values()))
         f_scores = {name: scoring.f_scores(student, one) for name, one in sets.items()}

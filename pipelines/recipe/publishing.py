@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from pipelines.recipe.fine_types import PREFIX
 from pipelines.recipe.language import ReadyPipeline
@@ -15,10 +16,11 @@ from spacy_crfae.evaluation.loading import find_component
 from spacy_crfae.model.layer import get_extractor, get_shim
 from spacy_crfae.model.weights import array_shapes
 from spacy_crfae.packaging.wheel import build_package, name_package
+from spacy_crfae.pipeline.component import trained_on
 from spacy_crfae.pipeline.credits import NOTICE_FILES
 from spacy_crfae.pipeline.scrubbing import scrubbed
 from spacy_crfae.pipeline.storage import TRAINED_ON
-from spacy_crfae.pipeline.trained_on import READY_NAME
+from spacy_crfae.pipeline.trained_on import HAS_GOLD, READY_NAME, TrainedOn
 from spacy_crfae.workflow.presets import NAME, layer_with
 
 _OURS = {
@@ -42,6 +44,13 @@ def shrink(student: Language) -> None:
     sizes = replace(weights.sizes, features={name: weights.sizes.features[name] for name in tables})
     arrays = {name: weights.arrays[name] for name in array_shapes(weights.settings, sizes)}
     shim.set_weights(replace(weights, sizes=sizes, arrays=arrays))
+
+
+def record_gold(student: Language, gold: list[Doc]) -> None:
+    """Scores must leave out the annotation that it has learnt, though not the teacher's text."""
+    (record := TrainedOn()).add(gold)
+    trained_on(find_component(student)).from_bytes(record.to_bytes())
+    student.meta[HAS_GOLD] = bool(gold)
 
 
 def describe(
@@ -84,7 +93,8 @@ def publish(student: Language, ready: ReadyPipeline, package: Path | None = None
     modules = (package or ready.folder) / ready.name
     with atomic_output(folder := modules / f"{ready.name}-{ready.meta['version']}") as draft:
         scrubbed(student).to_disk(draft)
-        (draft / NAME / TRAINED_ON).unlink()
+        if not student.meta.get(HAS_GOLD):  # which here is public, so that its record may stay
+            (draft / NAME / TRAINED_ON).unlink()
     shutil.copy(folder / "meta.json", modules)
     for earlier in set(modules.glob(f"{ready.name}-*")) - {folder}:
         shutil.rmtree(earlier)

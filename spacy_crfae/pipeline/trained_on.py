@@ -16,6 +16,7 @@ from spacy.tokens import Doc
 from spacy_crfae.overlap import sentence_keys
 
 READY_NAME = "crfae_core"  # after the language's code
+HAS_GOLD = "trained_on_gold"  # in the meta of such a pipeline
 _DIGEST_SIZE = 8
 
 
@@ -58,5 +59,6 @@ class TrainedOn:
 
 
 def is_ready_pipeline(nlp: Language) -> bool:
-    """One of ours has seen only public text. What was once taught from it kept its name."""
-    return nlp.meta["name"] == READY_NAME and not nlp.config.get("paths", {}).get("train")
+    """One that has seen nobody's annotation. What was once taught from it kept its name."""
+    is_taught = nlp.config.get("paths", {}).get("train") or nlp.meta.get(HAS_GOLD)
+    return nlp.meta["name"] == READY_NAME and not is_taught

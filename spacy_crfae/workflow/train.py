@@ -158,10 +158,15 @@ def train(
         job = replace(job, gpu_id=gpu_id, overwrite=overwrite)
         curve_jobs = job_for if learning_curve else None
         Conclusion(job, refits=refit, job_for=curve_jobs, lesson=lesson).run()
-        nlp = load_pipeline(str(folder / layout.MODEL))
-        if output is None:  # whose files are about to go
-            nlp = util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
-        return nlp
+        return load_result(folder / layout.MODEL, is_temporary=output is None)
+
+
+def load_result(folder: Path, *, is_temporary: bool) -> Language:
+    """A pipeline from a temporary folder keeps no tie to its files, which are about to go."""
+    nlp = load_pipeline(str(folder))
+    return (
+        util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes()) if is_temporary else nlp
+    )
 
 
 def _job(

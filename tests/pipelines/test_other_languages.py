@@ -21,6 +21,7 @@ from pipelines.recipe.teacher import TeacherTraining
 from pipelines.recipe.transfer import without_opening
 from pipelines.recipe.vectors import make_table, vector_sources
 from spacy_crfae.errors import InputError
+from spacy_crfae.evaluation.fairness import Seen
 from spacy_crfae.pipeline.token_probabilities import TokenProbabilities, store_probabilities
 from spacy_crfae.text.retokenizing import token_bounds
 from spacy_crfae.workflow.pretraining.course import Course
@@ -79,6 +80,10 @@ def test_raw_text_alone_gives_a_wheel_and_gold_data_reuses_the_work(run_workflow
     assert result.exit_code == 0, result.output
     assert "On the gold data's dev split" in result.output
     assert [folder.parent.name for folder in dict.fromkeys(trained)] == ["teachers", "students"]
+    # The wheel keeps no record of the gold data, and must not pass for having seen none.
+    (packaged,) = Path("packages").glob("*/fi_crfae_core/fi_crfae_core-*")
+    assert not Seen.by(spacy.load(packaged)).is_complete
+    assert Seen.by(spacy.load("training/fi_crfae_core/model-best")).is_complete
 
 
 @pytest.mark.parametrize(

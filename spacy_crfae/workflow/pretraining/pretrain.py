@@ -16,7 +16,7 @@ from thinc.api import Config
 
 from spacy_crfae.atomic import atomic_output
 from spacy_crfae.errors import InputError
-from spacy_crfae.evaluation.loading import load_pipeline, use_gpu
+from spacy_crfae.evaluation.loading import use_gpu
 from spacy_crfae.libraries import require
 from spacy_crfae.messages import say
 from spacy_crfae.model.layer import get_extractor
@@ -37,7 +37,7 @@ from spacy_crfae.workflow.pretraining.targets import (
 from spacy_crfae.workflow.pretraining.text import ShardedText, Text
 from spacy_crfae.workflow.recipe import Recipe, find_vectors
 from spacy_crfae.workflow.reconstructing import default_encoder
-from spacy_crfae.workflow.train import Place
+from spacy_crfae.workflow.train import Place, load_result
 
 _CHARACTERS_A_SHARD = 1_500_000
 _TEXTS_TO_FIT_ON = 500
@@ -99,10 +99,7 @@ def pretrain(
                 credit(nlp, tagger, role="tagger")
             _publish(nlp, scratch, folder)
             shutil.rmtree(course.folder)
-        nlp = load_pipeline(str(folder))
-        if output is None:  # whose files are about to go
-            nlp = util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
-        return nlp
+        return load_result(folder, is_temporary=output is None)
 
 
 @dataclass(frozen=True)
