@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The default build of torch for Linux brings gigabytes of CUDA libraries.
 CPU_TORCH ?= torch==2.13.0+cpu --extra-index-url https://download.pytorch.org/whl/cpu
 KERNELS := $(wildcard $(addprefix spacy_crfae/kernels/,*.pyx *.pxi *.h))
-READY := $(shell find pipelines/en_crfae_core/en_crfae_core -type f -not -name '*.pyc')
+READY = $(shell find pipelines/$(1)/$(1) -type f -not -name '*.pyc')
 # The CUDA version for the first NVIDIA card, or nothing if torch could not use it. CUDA 13 needs
 # driver 580 and a card of compute capability 7.5. `make run CUDA=` keeps to the CPU.
 CUDA := $(shell nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null \
@@ -39,9 +39,9 @@ wheels: install
 check-install: install
 	$(BIN)/python scripts/check_install.py
 
-install: $(INSTALLED) .venv/.ready
+install: $(INSTALLED) .venv/.en_crfae_core
 
-install-tests: install
+install-tests: install .venv/.de_crfae_core
 	$(if $(IS_PYTHON_3_10),$(error The tests need Python 3.11 or later. Delete .venv, and add PYTHON=python3.11))
 
 .venv/.created:
@@ -62,7 +62,9 @@ endif
 	$(BIN)/python scripts/install_english.py en_core_web_sm-3.8.0
 	touch $@
 
-.venv/.ready: $(INSTALLED) $(READY)
-	rm -rf pipelines/en_crfae_core/build  # or an earlier version's weights would be installed too
-	$(BIN)/pip install --no-deps ./pipelines/en_crfae_core
+.venv/.en_crfae_core: $(call READY,en_crfae_core)
+.venv/.de_crfae_core: $(call READY,de_crfae_core)
+.venv/.en_crfae_core .venv/.de_crfae_core: .venv/.%: $(INSTALLED)
+	rm -rf pipelines/$*/build  # or an earlier version's weights would be installed too
+	$(BIN)/pip install --no-deps ./pipelines/$*
 	touch $@

@@ -9,7 +9,7 @@ from spacy.language import Language
 
 import spacy_crfae
 from pipelines.recipe import labels, scoring
-from pipelines.recipe.english import labelled_english
+from pipelines.recipe.english import ENGLISH, labelled_english
 from pipelines.recipe.fetching import english_news
 from pipelines.recipe.gold import Gold
 from pipelines.recipe.language import ReadyPipeline
@@ -113,8 +113,8 @@ class Build:
     @cached_property
     def targets(self) -> BaseTargets:
         """This makes the word vectors and pretrains the base, unless these inputs have one."""
-        tagger, lang = choose_tagger(None, self.ready.lang), self.ready.lang
-        encoder = self.encoder or default_encoder(lang)
+        lang, encoder = self.ready.lang, self._encoder
+        tagger = choose_tagger(None, lang)
         sources = [identify(one) for one in (encoder, tagger, *self._vector_sources) if one]
         sizes = self.ready.vector_width, self.ready.vectors_mb
         described = json.dumps([sources, sizes, self._passages, self.seed])
@@ -147,6 +147,10 @@ class Build:
             cache=TargetCache(self.cache, gigabytes=_CACHE_GIGABYTES),
         )
 
+    @property
+    def _encoder(self) -> str:
+        return self.encoder or default_encoder(self.ready.lang)
+
     @cached_property
     def _files(self) -> list[list[str]]:
         return read_passages(self.text, cut=not self.ready.teacher)
@@ -178,7 +182,9 @@ class Build:
 
     def _credit(self, student: Language) -> None:
         """The base has brought the tagger's notices, and a table of vectors keeps none."""
+        # The first source is the base, which is only a step of this build.
+        student.meta["sources"][0] = {"name": f"{Path(self._encoder).name} (states)"}
         for source in self._vector_sources:
             credit(student, source, role="word vectors")
         if not self.ready.teacher:
-            credit(student, "en_crfae_core", role="the teacher's labels")
+            credit(student, ENGLISH.name, role="the teacher's labels")

@@ -11,12 +11,14 @@ from spacy.tokens import Doc
 from pipelines.recipe.language import ReadyPipeline
 from pipelines.recipe.test_sets import AnnotatedSet
 from pipelines.recipe.text import Offsets
-from spacy_crfae.corpus.reading import read_docs
+from spacy_crfae.corpus.options import ReadOptions
 from spacy_crfae.corpus.splitting import split_doc
+from spacy_crfae.coverage import annotates
 from spacy_crfae.errors import InputError
 from spacy_crfae.evaluation.loading import blank_pipeline
 from spacy_crfae.nesting import labels_in
 from spacy_crfae.pipeline.token_probabilities import stored_probabilities
+from spacy_crfae.workflow.sources.gold import read_gold
 
 NONE = "O"  # among a gold label's meanings, that it may be none of ours
 _WORKS = ["EVENT", "LANGUAGE", "LAW", "PRODUCT", "WORK_OF_ART"]
@@ -39,13 +41,14 @@ class Gold:
     def read(cls, path: Path, dev: Path | None, ready: ReadyPipeline, stated: str) -> "Gold":
         """`stated` is like "ORT=GPE|LOC|FAC,FIRMA=ORG". With no `dev`, a tenth is held out."""
         nlp = blank_pipeline(ready.lang)
-        train = [one for doc in read_docs(path, nlp) for one in split_doc(doc, _TOKENS_A_DOC)]
+        docs, _ = read_gold(path, nlp, ReadOptions())
+        train = [one for doc in docs for one in split_doc(doc, _TOKENS_A_DOC)]
         if dev is None:
             random.Random(0).shuffle(train)
             count = max(round(_DEV_SHARE * len(train)), 1)
             train, held_out = train[count:], train[:count]
         else:
-            held_out = list(read_docs(dev, nlp))
+            held_out = read_gold(dev, nlp, ReadOptions())[0]
         found = labels_in(train + held_out, nested=False)
         known = {label: [label] for label in LABELS} | _USUAL
         known["LOC"] = [label for label in _PLACES if label == "LOC" or label not in found]
@@ -86,7 +89,9 @@ class Gold:
         # An amount that holds a marked currency, or a date that holds a holiday, stays whole.
         named = {label for ours in self.meanings.values() for label in ours}
         unmarked = [entity for entity in found if entity[2] not in named]
-        unchecked = [entity for entity in found if entity[2] in named - self.checked.keys()]
+        unchecked = [
+            entity for entity in found if entity[2] in named and not self._rules_out(gold, entity)
+        ]
         holding = [one for one in unmarked if not any(_lies_in(one, other) for other in doubtful)]
         kept, is_taken = [], np.zeros(len(gold.text), dtype=bool)
         for start, end, label in (*sure, *holding, *doubtful, *unchecked):
@@ -94,6 +99,13 @@ class Gold:
                 is_taken[start:end] = True
                 kept.append((start, end, label))
         return sorted(kept)
+
+    def _rules_out(self, gold: Doc, entity: Offsets) -> bool:
+        """Whether somebody would have marked it."""
+        start, end, label = entity
+        tokens = gold.char_span(start, end, alignment_mode="expand") or ()
+        is_read = any(token.ent_iob for token in tokens)
+        return is_read and label in self.checked and annotates(gold, self.checked[label])
 
 
 def _lies_in(inner: Offsets, outer: Offsets) -> bool:

@@ -81,6 +81,25 @@ def test_another_language_gets_no_english_features(crfae, columns, tmp_path):
     assert (nlp.lang, nlp.get_pipe("crfae_ner").features) == ("da", ("shape",))
     assert "Set aside" not in result.output
     assert len(texts(tmp_path / "out/dev.spacy")) == 20
+    assert "Stop now" not in result.stderr  # since no vectors were asked for
+
+
+@pytest.mark.parametrize(
+    ("lang", "remedies"),
+    [
+        ("de", ["pip install ./pipelines/de_crfae_core", "spacy download de_core_news_lg"]),
+        ("fi", ["pretrained . --vars.lang fi", "fastText"]),
+    ],
+)
+def test_with_no_base_and_no_vectors_it_says_what_to_install_before_reading(
+    crfae, tmp_path, monkeypatch, lang, remedies
+):
+    monkeypatch.setattr("spacy.util.is_package", lambda name: False)
+    monkeypatch.setattr("spacy.util.get_installed_models", list)
+    (tmp_path / "empty.conll").touch()
+    options = ["--lang", lang, "-o", tmp_path / "out"]
+    printed = crfae("train", tmp_path / "empty.conll", *options, status=1).stderr
+    assert all(remedy in printed for remedy in remedies)
 
 
 @pytest.mark.parametrize(

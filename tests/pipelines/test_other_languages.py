@@ -149,6 +149,7 @@ def test_a_german_entity_loses_its_article(text, start, expected):
         ("B-LOC O O", "B-FAC O O", "B-FAC O O"),  # the teacher chooses among the meanings
         ("B-PER I-PER O", "B-ORG O B-DATE", "B-PERSON I-PERSON B-DATE"),
         ("O O O", "B-ORG B-NORP B-GPE", "O B-NORP O"),  # nobody has marked every NORP
+        ("O - O", "B-ORG B-ORG O", "O B-ORG O"),  # nor read the second word
         ("B-LOCpart O O", "B-GPE O O", "O O O"),
         ("B-LOCderiv B-OTH O", "B-NORP O O", "B-NORP O O"),
         ("O B-OTH O", "B-MONEY I-MONEY O", "B-MONEY I-MONEY O"),
@@ -161,7 +162,8 @@ def test_a_teacher_completes_coarser_gold_data(tmp_path, marked, found, expected
     (path := tmp_path / "gold.conll").write_text("".join(f"a{tag}\tB-{tag}\n" for tag in tags))
     gold, vocab = Gold.read(path, path, GERMAN, ""), spacy.blank("de").vocab
     theirs, tagged, ours = (
-        Doc(vocab, words=list("abc"), ents=tags.split()) for tags in (marked, found, expected)
+        Doc(vocab, words=list("abc"), ents=[tag.strip("-") or None for tag in tags.split()])
+        for tags in (marked, found, expected)
     )
     labels = tuple(sorted({one.label_ for one in tagged.ents}))
     values = np.array([[token.ent_type_ == one for one in labels] for token in tagged], "f")
