@@ -13,7 +13,13 @@ from pipelines.recipe.english import ENGLISH, labelled_english
 from pipelines.recipe.fetching import english_news
 from pipelines.recipe.gold import Gold
 from pipelines.recipe.language import ReadyPipeline
-from pipelines.recipe.publishing import describe, record_gold, shrink, write_wheel
+from pipelines.recipe.publishing import (
+    describe,
+    end_dates_at_the_year,
+    record_gold,
+    shrink,
+    write_wheel,
+)
 from pipelines.recipe.selection import choose_passages, count_words, read_passages
 from pipelines.recipe.spacy_teacher import labelled_by_spacy
 from pipelines.recipe.targets import BaseTargets
@@ -84,6 +90,7 @@ class Build:
         )
         student, agreement = teaching.run(self.folder / "students")
         shrink(student)
+        end_dates_at_the_year(student)
         record_gold(student, self.gold.train if self.gold else [])
         if sets:
             find_component(student).temperature = scoring.fit(student, list(sets.values()))

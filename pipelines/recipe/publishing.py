@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
+from spacy.util import compile_suffix_regex
 
 from pipelines.recipe.fine_types import PREFIX
 from pipelines.recipe.language import ReadyPipeline
@@ -44,6 +46,13 @@ def shrink(student: Language) -> None:
     sizes = replace(weights.sizes, features={name: weights.sizes.features[name] for name in tables})
     arrays = {name: weights.arrays[name] for name in array_shapes(weights.settings, sizes)}
     shim.set_weights(replace(weights, sizes=sizes, arrays=arrays))
+
+
+def end_dates_at_the_year(student: Language) -> None:
+    """Where ordinals have a period, spaCy keeps "2019." whole, which would put it in the date."""
+    if isinstance(student.tokenizer, Tokenizer) and len(student.make_doc("2019.")) == 1:
+        suffixes = [*(student.Defaults.suffixes or ()), r"(?<=[0-9]{4})\."]
+        student.tokenizer.suffix_search = compile_suffix_regex(suffixes).search
 
 
 def record_gold(student: Language, gold: list[Doc]) -> None:

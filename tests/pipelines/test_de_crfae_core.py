@@ -46,6 +46,11 @@ def test_it_finds_names_dates_and_amounts_without_their_articles(nlp, recase):
     assert all(0.3 < entity._.crfae_score <= 1 for entity in doc.ents)
 
 
+@pytest.mark.parametrize("date", ["12. März 2019", "12.03.2019", "2019"])
+def test_a_sentences_period_is_no_part_of_a_date(nlp, date):
+    assert found(nlp(f"Der Vertrag läuft bis {date}. Dann sehen wir weiter.")) == [(date, "DATE")]
+
+
 def test_it_reads_an_invoice_in_markup(nlp):
     doc = nlp(
         "<p>Frau <b>Ostermann</b> zahlte am 14.02.2023 genau 49,90 €.</p><p>Tel. 0711 4455667</p>"
