@@ -36,7 +36,7 @@ _MOST_GOLD_COPIES = 4
 @registry.architectures(_READER)
 def build_state_reader(width: int) -> Model:
     def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-        rows = (targets_of(doc)[STATES][:, :-1].astype(np.float32) for doc in docs)
+        rows: Any = (targets_of(doc)[STATES][:, :-1].astype(np.float32) for doc in docs)
         return [model.ops.asarray2f(DEVIATION * one) for one in rows], lambda _: docs
 
     return Model("state_reader", forward, dims={"nO": width})

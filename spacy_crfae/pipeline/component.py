@@ -297,6 +297,7 @@ class CRFAEEntityRecognizer(TrainablePipe):
             temperature=self.temperature,
             entity_bonus=self.entity_bonus,
             threshold=self.threshold,
+            drops_doubtful_inner=True,
             candidate_floor=self.candidates_threshold if self.candidates_key else None,
         )
 

@@ -17,6 +17,8 @@ from spacy_crfae.text.retokenizing import token_bounds
 
 # This many tokens give the CRF's products enough rows, and their tables' memory is used again.
 PIECE_SIZE = 2_048
+# Below this, a deeper chain's span is mostly another reading of the entity that seems to hold it.
+_LEAST_INNER_PROBABILITY = 0.4
 
 
 def decode(
@@ -25,9 +27,13 @@ def decode(
     temperature: float = 1.0,
     entity_bonus: float = 0.0,
     threshold: float = 0.0,
+    drops_doubtful_inner: bool = False,
     candidate_floor: float | None = None,
 ) -> list[Prediction]:
-    """With `candidate_floor`, the other spans that are at least that probable are listed too."""
+    """With `candidate_floor`, the other spans that are at least that probable are listed too.
+
+    Without a threshold or `drops_doubtful_inner`, the entities are the same at every temperature.
+    """
     chains, tokens = tempered_chains(scores, temperature), scores.prepared.tokens
     existing = scores.prepared.constraints[0].entities
     repeats = scores.repeats_innermost
@@ -44,10 +50,10 @@ def decode(
             )
             of_likely.append((*_shifted(spans, first), probabilities))
     probabilities = np.concatenate(of_best)
-    best, probabilities = (
-        best.select(probabilities >= threshold),
-        probabilities[probabilities >= threshold],
-    )
+    is_kept = probabilities >= threshold
+    if drops_doubtful_inner and repeats and len(chains) > 1:
+        is_kept &= (probabilities >= _LEAST_INNER_PROBABILITY) | ~layers.is_inner(best, existing)
+    best, probabilities = best.select(is_kept), probabilities[is_kept]
     none: list[Sequence[ScoredSpan]] = [()] * len(tokens.docs)
     inner = candidates = none
     if len(chains) == 1:

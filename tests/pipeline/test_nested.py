@@ -69,6 +69,14 @@ def test_runners_up_a_threshold_and_a_new_label(nested):
     assert set(SPANS) <= set(triples(doc.spans["others"]))
 
 
+def test_a_doubtful_inner_span_is_only_a_runner_up(nested):
+    nlp = nested(candidates_key="others", candidates_threshold=0.001)
+    pipe(nlp).temperature = 20
+    doc = nlp(TEXT)
+    assert triples(doc.spans["mine"]) == triples(doc.ents) == [SPANS[0], SPANS[3], SPANS[4]]
+    assert SPANS[2] in triples(doc.spans["others"])
+
+
 def test_switched_off_it_finds_only_the_outermost(nested):
     doc = nested(nested=False)(TEXT)
     assert (len(doc.ents), dict(doc.spans)) == (3, {})
