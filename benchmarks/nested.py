@@ -3,7 +3,7 @@
 CORPUS is a folder under corpus/ that was converted with --nested. Ours are plain `train`, from the
 language's ready pipeline. `spancat` gets its efficiency config, the same vectors, a suggester that
 covers 99% of the spans, and at least as much CPU time as our nested model took. The pipelines stay
-in training/CORPUS. Time them with --time, when idle.
+in training/CORPUS/seed-N. Time them with --time, when idle.
 """
 
 import statistics
@@ -47,7 +47,11 @@ def main(
     only_nested: bool = False,
     only_time: Annotated[bool, typer.Option("--time")] = False,
 ) -> None:
-    data, folder, nlp = Path("corpus", corpus), Path("training", corpus), spacy.blank(lang)
+    data, folder, nlp = (
+        Path("corpus", corpus),
+        Path("training", corpus, f"seed-{seed}"),
+        spacy.blank(lang),
+    )
     train, dev, test = (list(read_docs(data / f"{n}.spacy", nlp)) for n in ("train", "dev", "test"))
     if only_time:
         write_study(f"nested/{corpus}-speed", _speeds(folder, test))
