@@ -23,6 +23,7 @@ from spacy_crfae.pipeline.credits import NOTICE_FILES
 from spacy_crfae.pipeline.scrubbing import scrubbed
 from spacy_crfae.pipeline.storage import TRAINED_ON
 from spacy_crfae.pipeline.trained_on import HAS_GOLD, READY_NAME, TrainedOn
+from spacy_crfae.text.tokenizer import PERIOD_AFTER_A_YEAR
 from spacy_crfae.workflow.presets import NAME, layer_with
 
 _OURS = {
@@ -51,7 +52,7 @@ def shrink(student: Language) -> None:
 def end_dates_at_the_year(student: Language) -> None:
     """Where ordinals have a period, spaCy keeps "2019." whole, which would put it in the date."""
     if isinstance(student.tokenizer, Tokenizer) and len(student.make_doc("2019.")) == 1:
-        suffixes = [*(student.Defaults.suffixes or ()), r"(?<=[0-9]{4})\."]
+        suffixes = [*(student.Defaults.suffixes or ()), PERIOD_AFTER_A_YEAR]
         student.tokenizer.suffix_search = compile_suffix_regex(suffixes).search
 
 

@@ -21,6 +21,8 @@ from spacy_crfae.text.separators import LONGEST, peel, separate
 from spacy_crfae.text.spelling import INVISIBLE, plain_spelling, respell
 
 NAME = "spacy-crfae.Tokenizer.v1"
+# A ready pipeline may add this suffix rule, which names no word.
+PERIOD_AFTER_A_YEAR = r"(?<=[0-9]{4})\."
 _SPACYS = "spacy.Tokenizer.v1"
 _MAX_LENGTH = 2**30  # as in spaCy, whose offsets have 32 bits
 _MOST_SPARE_STRINGS = 100_000
@@ -161,6 +163,8 @@ class Tokenizer(tokenizer.Tokenizer):
         own = self.prefix_search, self.suffix_search, self.infix_finditer, self.url_match
         *usual, token_match, url_match = _rules(_defaults(self.vocab.lang))
         patterns = list(map(_pattern, own))
+        if isinstance(patterns[1], str):
+            patterns[1] = patterns[1].removesuffix(f"|{PERIOD_AFTER_A_YEAR}$")
         if self.token_match or token_match or patterns != list(map(_pattern, [*usual, url_match])):
             return None
         named = re.findall("[a-z]{2,}", " ".join(map(str, patterns)).lower())

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+from spacy.lang.de.examples import sentences
 
 from benchmarks import languages
 from pipelines.recipe.gold import LABELS
@@ -49,6 +50,17 @@ def test_it_finds_names_dates_and_amounts_without_their_articles(nlp, recase):
 @pytest.mark.parametrize("date", ["12. März 2019", "12.03.2019", "2019"])
 def test_a_sentences_period_is_no_part_of_a_date(nlp, date):
     assert found(nlp(f"Der Vertrag läuft bis {date}. Dann sehen wir weiter.")) == [(date, "DATE")]
+
+
+def test_its_rule_for_years_keeps_the_tokenizers_fast_path_and_agrees_with_spacys(nlp):
+    plain = spacy.blank("de")
+    plain.tokenizer.suffix_search = nlp.tokenizer.suffix_search
+    assert nlp.tokenizer._literals
+    for text in [
+        "Am 3. 19. 201. 2019. 1848. 12.03. 12.03.2019. 20199. B2019. km. Haus.",
+        *sentences,
+    ]:
+        assert [one.text for one in nlp.make_doc(text)] == [one.text for one in plain(text)]
 
 
 def test_it_reads_an_invoice_in_markup(nlp):
